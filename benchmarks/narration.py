@@ -8,18 +8,18 @@ import time
 from collections import Counter
 from statistics import fmean, stdev
 
-from tomworld.datasets.narrating import narrate
-from tomworld.datasets.novelty import self_bleu
-from tomworld.datasets.records import write_stories
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.grading import grade
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR, load_judge
 from tomworld.infill.beats import beat_for
 from tomworld.infill.names import Names
+from tomworld.infill.pipeline import narrate
 from tomworld.infill.verifying import read_back
 from tomworld.models import DEFAULT_MODEL, Request, load_model
-from tomworld.questions import grade
-from tomworld.search.requirements import Requirements
+from tomworld.puzzles.sampler import sample
+from tomworld.puzzles.storage import write_stories
 from tomworld.seeds import random_for
+from tomworld.stats.novelty import self_bleu
 
 QUESTIONS = 6
 

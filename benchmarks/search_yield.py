@@ -15,16 +15,16 @@ from itertools import count
 from random import Random
 from statistics import fmean, quantiles
 
+from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.requirements import Requirements, make_plan
+from tomworld.domains.belief.structure import essence_of
 from tomworld.errors import LimitReached
 from tomworld.models import DEFAULT_MODEL, Meter, load_model
-from tomworld.search import Requirements, essence_of
 from tomworld.search.astar import AStar
 from tomworld.search.baseline import RandomSearch
 from tomworld.search.guided import Guided
 from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.requirements import make_plan
 from tomworld.search.running import run_hunts
-from tomworld.search.sampler import Sampler
 from tomworld.search.trial import OBJECTIVES
 from tomworld.seeds import random_for
 
@@ -33,7 +33,7 @@ class FalseBeliefsFirst(RandomSearch):
     """Nearly every sampled story has one false belief, so this asks for a majority of them."""
 
     def is_wanted(self, panel):
-        return fmean(probe.question.false_belief for probe in panel.beliefs) > 0.5
+        return fmean(probe.question.false_belief for probe in panel.probes) > 0.5
 
 
 class BoundedAStar(AStar):

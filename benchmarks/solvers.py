@@ -11,11 +11,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from tomworld.datasets.importing import import_records
-from tomworld.datasets.records import Record, read_records, write_stories
-from tomworld.datasets.searching import search_stories
 from tomworld.evaluate import evaluate, make_solver, summarise
+from tomworld.importers import import_records
 from tomworld.models import DEFAULT_MODEL, load_model
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_records, write_stories
+from tomworld.search.results import search_stories
 
 # (solver, options, whether it takes only one question a story). The options are below the
 # defaults, so that the table takes minutes on one core. `direct` stands in both parts.

@@ -16,7 +16,7 @@ from tests.endpoint import Endpoint
 from tests.reference import Reference
 from tests.search.readers import Reader, coin_toss
 from tomworld import Requirements, Story, sample, search_stories
-from tomworld.questions.asking import belief_questions, matters_in
+from tomworld.domains.belief.questions.builder import belief_questions, matters_in
 
 FRONTIER = Requirements(actions="all", people=6, objects=3, moves=20, max_actions=60)
 

@@ -1,5 +1,6 @@
 """A theory-of-mind story engine: exact beliefs at any order, and a search for hard stories."""
 
+from tomworld import domains as domains  # Registers the built-in kinds.
 from tomworld.actions import (
     Action,
     Carry,
@@ -16,43 +17,62 @@ from tomworld.actions import (
     register,
 )
 from tomworld.contexts import read_contexts
-from tomworld.datasets.exporting import export
-from tomworld.datasets.folders import read_stories
-from tomworld.datasets.generating import generate
-from tomworld.datasets.importing import audit, import_records
-from tomworld.datasets.narrating import narrate
-from tomworld.datasets.records import Record, write_stories
-from tomworld.datasets.sampling import sample
-from tomworld.datasets.searching import search_stories
+from tomworld.datasets import generate
+from tomworld.domains.belief.questions import ask
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
+from tomworld.exporters import export
+from tomworld.grading import Grade, Verdict, grade
+from tomworld.importers import audit, import_records
 from tomworld.infill.inventing import invent_contexts
+from tomworld.infill.pipeline import narrate
 from tomworld.models import Meter, Model, Reply, Request, Settings, load_model
-from tomworld.questions import Question, Verdict, ask, grade
-from tomworld.questions.traces import trace
-from tomworld.search import Requirements
+from tomworld.puzzles import (
+    Domain,
+    Options,
+    Puzzle,
+    Record,
+    Step,
+    Trace,
+    TraceStep,
+    option,
+    register_domain,
+)
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.sampler import sample
+from tomworld.puzzles.storage import read_stories, write_stories
+from tomworld.search.results import search_stories
 
 __all__ = [
     "Action",
     "Carry",
     "Change",
     "Chat",
+    "Domain",
     "Enter",
+    "Grade",
     "Leave",
     "Look",
     "Meter",
     "Model",
     "Move",
     "Noticeable",
+    "Options",
     "Place",
+    "Puzzle",
     "Question",
     "Record",
     "Reply",
     "Request",
     "Requirements",
     "Settings",
+    "Step",
     "Story",
     "Tell",
     "TomworldError",
+    "Trace",
+    "TraceStep",
     "Verdict",
     "ask",
     "audit",
@@ -63,9 +83,11 @@ __all__ = [
     "invent_contexts",
     "load_model",
     "narrate",
+    "option",
     "read_contexts",
     "read_stories",
     "register",
+    "register_domain",
     "sample",
     "search_stories",
     "trace",

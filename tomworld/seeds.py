@@ -1,7 +1,11 @@
 """All randomness starts here, so that a result depends on its seed and its place alone."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def digest(*parts: object) -> str:
@@ -11,3 +15,8 @@ def digest(*parts: object) -> str:
 
 def random_for(seed: int | str, stage: str, *index: int | str) -> Random:
     return Random(int(digest(seed, stage, *index), 16))
+
+
+def pick(random: Random, choices: Sequence[T]) -> T:
+    """`random.choice`, which is several times slower, and sampling does little else."""
+    return choices[int(random.random() * len(choices))]

@@ -11,12 +11,13 @@ from retelling import retell, reword
 
 from tomworld.actions import Action, Enter, Leave, Story
 from tomworld.contexts import builtin_contexts
-from tomworld.datasets.importing import import_records
-from tomworld.datasets.records import Record
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.questions import question_about
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import StoryError
-from tomworld.questions import Question, prompt_for, question_about
-from tomworld.search.requirements import Requirements
+from tomworld.importers import import_records
+from tomworld.puzzles.question import Question, prompt_for
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.sampler import sample
 from tomworld.seeds import random_for
 
 

@@ -4,8 +4,8 @@ from itertools import groupby
 from random import Random
 
 from tomworld.actions import Enter, Leave, Move, Place, Story
-from tomworld.actions.phrases import inside, listed
-from tomworld.questions import Question
+from tomworld.english import inside, listed
+from tomworld.puzzles.question import Question
 from tomworld.seeds import random_for
 
 ARRIVALS = ("came into", "walked into", "went into", "arrived in", "stepped into", "got to")

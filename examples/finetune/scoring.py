@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tomworld.datasets.importing import import_records
-from tomworld.datasets.records import Record
 from tomworld.evaluate import evaluate, summarise
+from tomworld.importers import import_records
 from tomworld.models import Settings
+from tomworld.puzzles.record import Record
 from tomworld.seeds import digest
 
 DEVELOPMENT_STORIES = 100

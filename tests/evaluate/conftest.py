@@ -1,7 +1,7 @@
 import pytest
 
-from tomworld.datasets.records import write_stories
-from tomworld.datasets.sampling import sample
+from tomworld.puzzles.sampler import sample
+from tomworld.puzzles.storage import write_stories
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import threading
 from dataclasses import replace
 
 from tomworld.actions import Enter, Leave, Move, Story
-from tomworld.datasets.records import Record
 from tomworld.models import Reply
+from tomworld.puzzles.record import Record
 from tomworld.seeds import random_for
 
 SALLY_ANNE = Story(

@@ -5,12 +5,13 @@ import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess
 from tomworld.actions import Enter, Leave, Look, Move, Story
-from tomworld.datasets.records import Record
+from tomworld.domains.belief.questions import question_about
 from tomworld.evaluate import evaluate, summarise
 from tomworld.evaluate.diagnosis import belief_changes, diagnose
 from tomworld.evaluate.intervals import clustered_interval, fit_decay
 from tomworld.evaluate.metrics import transfer
-from tomworld.questions import Question, question_about
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
 
 # The key goes tin, jar, box, bag, pot. Cy leaves after the jar, Bo after the box, Al after the bag.
 LADDER = Story(

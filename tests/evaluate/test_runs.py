@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess, only
-from tomworld.datasets.records import Record
 from tomworld.errors import LimitReached, ModelError, PromptTooLong, TomworldError
 from tomworld.evaluate import evaluate, read_run, regrade, summarise
 from tomworld.models import Meter, Reply, Settings, load_model
-from tomworld.questions import Question
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
 from tomworld.seeds import random_for
 
 

@@ -7,14 +7,14 @@ import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess, only
 from tomworld.actions import Enter, Move, Story
+from tomworld.domains.belief.structure import structure_of
+from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
 from tomworld.evaluate import Solver, evaluate, make_solver, summarise
 from tomworld.evaluate.solver import SOLVERS
 from tomworld.evaluate.solvers.examples import examples_apart_from
 from tomworld.evaluate.solvers.prompts import STRATEGY
 from tomworld.models import Reply, Settings, load_model
-from tomworld.questions.traces import trace
-from tomworld.search.structure import structure_of
 
 RECORD = asking(SALLY_ANNE, ("Sally",))
 BUILT_IN = sorted(SOLVERS)

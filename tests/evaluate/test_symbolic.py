@@ -5,14 +5,14 @@ import re
 import pytest
 
 from tests.evaluate.helpers import Scripted
-from tomworld.datasets.records import Record
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.evaluate import evaluate, summarise
 from tomworld.evaluate.solvers.graphs import Graphs
 from tomworld.evaluate.solvers.reading import names_in, read, sentences_in
 from tomworld.evaluate.solvers.symbolic import reduced
-from tomworld.questions import Question
-from tomworld.search.requirements import Requirements
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.sampler import sample
 
 PLACED = r"(?:put|moved|found|that|^The) (?:the )?(.+?) (?:from the .*to|in|on|was in|is in) the "
 YES = {

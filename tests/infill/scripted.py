@@ -3,11 +3,11 @@
 import re
 
 from tomworld.actions import Chat, Enter, Leave, Move, Story, Tell
-from tomworld.datasets.narrating import narrate
-from tomworld.datasets.records import Record
 from tomworld.infill.beats import beat_for, groups_of
 from tomworld.infill.names import Names
+from tomworld.infill.pipeline import narrate
 from tomworld.models import Reply
+from tomworld.puzzles.record import Record
 
 STORY = Story(
     [

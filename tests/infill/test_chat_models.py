@@ -6,14 +6,14 @@ from tests.infill.scripted import STORY, Believer, Narrator, event_in, faithful,
 from tests.infill.test_styles import MISSED, ROOM, ROOT, TALK, talking
 from tests.infill.test_verifying import HIDDEN, PUT, beat
 from tomworld.actions import Carry, Enter, Move, Story
-from tomworld.datasets.narrating import narrate
-from tomworld.datasets.records import Record
 from tomworld.errors import TomworldError
 from tomworld.infill import Choice, load_judge
+from tomworld.infill.pipeline import narrate
 from tomworld.infill.screening import screen
 from tomworld.infill.tidying import tidied
 from tomworld.infill.verifying import verify
 from tomworld.models import Reply
+from tomworld.puzzles.record import Record
 
 
 class Reasoner(Believer):

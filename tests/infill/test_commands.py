@@ -8,8 +8,9 @@ from tests.infill.scripted import Believer, faithful
 from tests.infill.test_inventing import BAKERY, HIDDEN
 from tomworld.actions import Enter, Move, Story
 from tomworld.contexts import read_contexts
-from tomworld.datasets.records import Record, read_records, write_stories
 from tomworld.infill import Choice
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_records, write_stories
 
 STORIES = [Story([Enter(name, "hall"), Move(name, "key", "drawer")]) for name in ("Al", "Bo", "Cy")]
 

@@ -5,11 +5,11 @@ import pytest
 
 from tests.infill.scripted import Narrator
 from tomworld.contexts import builtin_contexts
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import ModelError
 from tomworld.infill.inventing import invent_contexts
 from tomworld.models import Reply
-from tomworld.search.requirements import Requirements
+from tomworld.puzzles.sampler import sample
 
 BAKERY, STATION = builtin_contexts()[:2]
 HIDDEN = {s for c in builtin_contexts() for thing in c.objects for s in thing.invisible_states}

@@ -6,12 +6,12 @@ import pytest
 
 from tests.infill.scripted import STORY, Believer, Narrator, event_in, faithful, passage_of, told
 from tomworld.actions import Enter, Leave, Move, Noticeable, Story
-from tomworld.datasets.narrating import narrate
-from tomworld.datasets.records import Record
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import ModelError, TomworldError
+from tomworld.infill.pipeline import narrate
 from tomworld.models import Reply
-from tomworld.search.requirements import Requirements
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.sampler import sample
 
 
 def spoiling(words, spoil):

@@ -3,15 +3,17 @@ from collections import defaultdict
 
 import pytest
 
+from tests.domains.belief.test_generator import PAPER, check_gold
 from tests.endpoint import Endpoint, completion
 from tests.search.readers import Reader, coin_toss, last_named, story_in
-from tests.search.test_sampling import PAPER, check_gold
-from tomworld.datasets.searching import search_stories
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.structure import essence_of
 from tomworld.errors import LimitReached, ModelError
 from tomworld.models import Meter, Settings, load_model
-from tomworld.search import STRATEGIES, Requirements, essence_of
+from tomworld.search import STRATEGIES
 from tomworld.search.frontier import Frontier, branching
 from tomworld.search.hunt import Hunt
+from tomworld.search.results import search_stories
 from tomworld.seeds import random_for
 
 FIRST_ORDER = Requirements(max_order=1)
@@ -24,7 +26,7 @@ def oracle(monkeypatch):
     gold, ask = {}, Hunt.ask
 
     def noting(hunt, trial, *arguments, **keywords):
-        for probe in [*trial.panel.beliefs, *filter(None, [trial.panel.control])]:
+        for probe in [*trial.panel.probes, *filter(None, [trial.panel.control])]:
             gold[trial.story.text, probe.text] = probe.question
         return ask(hunt, trial, *arguments, **keywords)
 

@@ -7,7 +7,7 @@ from tests.reference import Reference
 from tests.stories import MATTERS, any_action, is_allowed
 from tomworld.actions import Enter, Noticeable, Story, Tell
 from tomworld.actions.parsing import parse_action
-from tomworld.questions import ask
+from tomworld.domains.belief.questions import ask
 from tomworld.world import chains
 
 

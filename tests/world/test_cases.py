@@ -2,8 +2,8 @@ import pytest
 
 from tests.stories import cases
 from tomworld.actions import Story
+from tomworld.domains.belief.questions import question_about
 from tomworld.errors import StoryError
-from tomworld.questions import question_about
 
 MATTER = ("chain", "fact", "subject", "state")
 

@@ -11,8 +11,8 @@ from tests.stories import any_action, is_allowed, random_story, randoms, stories
 from tests.world import properties
 from tomworld.actions import Enter, Leave, Story
 from tomworld.actions.parsing import parse_action
+from tomworld.domains.belief.questions import ask
 from tomworld.errors import StoryError
-from tomworld.questions import ask
 from tomworld.world import Step, percepts
 
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, ClassVar, Self, TypeVar
 
 from tomworld.actions.cast import Cast
-from tomworld.actions.phrases import listed
+from tomworld.english import listed
 from tomworld.world import Step, World
 
 Moment = World["Action"]

@@ -2,10 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from random import Random
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +17,3 @@ class Cast:
     states: Mapping[str, Sequence[tuple[str, bool]]]
     """The states that each object can get, and whether they show."""
     topics: Sequence[str]
-
-
-def pick(random: Random, choices: Sequence[T]) -> T:
-    """`random.choice`, which is several times slower, and sampling does little else."""
-    return choices[int(random.random() * len(choices))]

@@ -6,9 +6,10 @@ from typing import Self
 
 from tomworld import world
 from tomworld.actions.action import Action, Moment, Noticeable, register
-from tomworld.actions.cast import Cast, pick
-from tomworld.actions.phrases import giving, inside, listed
+from tomworld.actions.cast import Cast
+from tomworld.english import giving, inside, listed
 from tomworld.errors import StoryError
+from tomworld.seeds import pick
 from tomworld.world import Gone, Opened, Stated, Step
 
 _CLOSED = "A closed container hides what is in it."

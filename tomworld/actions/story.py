@@ -5,9 +5,10 @@ from typing import Any, Self
 
 from tomworld.actions.action import Action, Renaming
 from tomworld.actions.kinds import kinds_of
-from tomworld.actions.parsing import parse_action, refuse_lookalikes, tidy
-from tomworld.actions.phrases import listed
+from tomworld.actions.parsing import parse_action
+from tomworld.english import listed
 from tomworld.errors import StoryError
+from tomworld.names import refuse_lookalikes, tidy
 from tomworld.world import World
 
 

@@ -5,10 +5,11 @@ from random import Random
 from typing import Self
 
 from tomworld.actions.action import Moment, Noticeable, register
-from tomworld.actions.cast import Cast, pick
+from tomworld.actions.cast import Cast
 from tomworld.actions.handling import Carry, Look
-from tomworld.actions.phrases import having, inside
+from tomworld.english import having, inside
 from tomworld.errors import StoryError
+from tomworld.seeds import pick
 from tomworld.world import Heard, Place, Stated, Step, View
 
 _PRIVATE = "Others do not hear private talk."

@@ -5,8 +5,9 @@ from random import Random
 from typing import Self
 
 from tomworld.actions.action import Action, Moment, register
-from tomworld.actions.cast import Cast, pick
+from tomworld.actions.cast import Cast
 from tomworld.errors import StoryError
+from tomworld.seeds import pick
 from tomworld.world import Step
 
 

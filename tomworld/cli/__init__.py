@@ -3,17 +3,19 @@
 import gc
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
 from runpy import run_path
 from typing import Annotated, NoReturn
 
 import typer
 
-from tomworld.cli.flags import flattened
+from tomworld.cli.groups import flattened
 from tomworld.cli.output import note
 from tomworld.errors import TomworldError
 from tomworld.files import naming
@@ -51,6 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
     try:
+        arguments = sys.argv[1:] if arguments is None else list(arguments)
+        _run_plugins(arguments)
         return int(_app()(arguments, prog_name="tomworld", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
         return 130
@@ -65,6 +69,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
 
 
+def _run_plugins(arguments: list[str]) -> None:
+    """Before the command line is parsed, because a kind of puzzle brings flags of its own."""
+    leading = list(takewhile(lambda word: word not in _COMMANDS, arguments))
+    if "--help" in leading:
+        return
+    for before, word in zip(["", *leading], leading, strict=False):
+        if before == "--plugin" or word.startswith("--plugin="):
+            path = Path(word.removeprefix("--plugin="))
+            with naming(path):
+                run_path(str(path), run_name=path.stem)
+
+
 def _app() -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_start)
@@ -77,14 +93,13 @@ def _start(
     context: typer.Context,
     plugin: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE.py", help="Run this first, for your own actions or solvers."),
+        typer.Option(
+            metavar="FILE.py", help="Run this first, for your own kinds, actions or solvers."
+        ),
     ] = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Theory-of-mind stories with exact answers, and a search for those that a model gets wrong."""
-    for path in plugin or ():
-        with naming(path):
-            run_path(str(path), run_name=path.stem)
     if show_version:
         print(version("tomworld"))
     elif context.invoked_subcommand is None:
@@ -92,10 +107,15 @@ def _start(
 
 
 def _fail(message: str, code: int) -> int:
-    note(f"error: {' '.join(message.splitlines())}")
+    note(f"error: {_with_flags(' '.join(message.splitlines()))}")
     return code
+
+
+def _with_flags(message: str) -> str:
+    """The library names an argument, such as `max_calls`, where a user typed --max-calls."""
+    return re.sub(r"`([a-z][a-z_]*)`", lambda name: f"--{name[1].replace('_', '-')}", message)
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+        note(_with_flags(record.getMessage()))

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from tomworld.cli.flags import AsJson, MaxOrder, Out, Stories
 from tomworld.cli.output import deliver, printable, stdout, table
-from tomworld.datasets.folders import read_stories
-from tomworld.datasets.records import Record
+from tomworld.domains.belief.records import asked_again
 from tomworld.files import naming
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_stories
 
 
 def run(file: Stories, max_order: MaxOrder = 2, out: Out = None, as_json: AsJson = False) -> None:
@@ -14,7 +15,7 @@ def run(file: Stories, max_order: MaxOrder = 2, out: Out = None, as_json: AsJson
     def answered() -> Iterator[Record]:
         for number, record in enumerate(read_stories(file, max_order=0), 1):
             with naming(f"{file}, story {number}"):
-                record = record.asked_again(max_order)
+                record = asked_again(record, max_order)
             if is_read_by_eye:
                 _print(record)
             yield record

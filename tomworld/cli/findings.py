@@ -9,9 +9,9 @@ from typing import Any
 from rich.console import Console
 
 from tomworld.cli.output import count, percent, printable, table
-from tomworld.datasets.records import Record
-from tomworld.datasets.searching import Tally
 from tomworld.models import Meter
+from tomworld.puzzles.record import Record
+from tomworld.search.results import Tally
 
 _MARKS = {"correct": "right", "wrong": "WRONG", "unreadable": "unreadable"}
 

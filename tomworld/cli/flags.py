@@ -1,19 +1,19 @@
 """Flags that several commands share, so that they agree."""
 
-import inspect
 import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
-from functools import cached_property, wraps
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from tomworld.cli.groups import DomainFlags
 from tomworld.contexts import Context, read_contexts
 from tomworld.errors import TomworldError
 from tomworld.models import Client, Meter, Settings, load_model
-from tomworld.search.requirements import Requirements
+from tomworld.puzzles import Options
+from tomworld.puzzles.domain import DEFAULT_DOMAIN, options_for
 
 
 def unless_dash(path: Path | None) -> Path | None:
@@ -36,41 +36,19 @@ ModelName = Annotated[
 Rules = Annotated[bool, Option("--rules/--no-rules", help="Begin each prompt with the rules.")]
 
 
-def _count(help: str, default: str) -> Any:
-    return Option(help=help, show_default=default)
-
-
 @dataclass
 class StoryFlags:
-    actions: Annotated[
-        str,
-        Option(
-            metavar="KINDS",
-            help="Any of move, carry, state, look, chat, info, lie, peek and distract, or all. "
-            "chat and info also come with -private and -public.",
-        ),
-    ] = "move,info"
-    people: Annotated[int | None, _count("People in each story.", "3")] = None
-    rooms: Annotated[int | None, _count("Rooms in each story.", "1, or 2 with carry")] = None
-    moves: Annotated[int | None, _count("Move, carry, change and chat actions.", "3")] = None
-    objects: Annotated[int | None, _count("Objects in each story.", "1")] = None
-    containers: Annotated[int | None, _count("Containers in each story.", "varies")] = None
-    open_share: Annotated[float, Option(help="The share of containers that are open.")] = 0.0
-    max_actions: Annotated[int | None, _count("The longest story.", "15")] = None
-    max_order: MaxOrder = 2
-    certify: Annotated[
-        int | None,
-        Option(
-            metavar="K", help="Give each story a question of order K (1 to 5) with no shortcut."
-        ),
-    ] = None
+    options: DomainFlags
+    domain: Annotated[
+        str, Option(metavar="NAME", help="The kind of puzzle. The flags above say whose they are.")
+    ] = DEFAULT_DOMAIN
     contexts: Annotated[
         Path | None, Option(metavar="FILE", help="Your own people, rooms and things.")
     ] = None
 
     @property
-    def requirements(self) -> Requirements:
-        return Requirements(**{k: v for k, v in asdict(self).items() if k != "contexts"})
+    def requirements(self) -> Options:
+        return options_for(self.options, self.domain)[1]
 
     def read_contexts(self) -> tuple[Context, ...] | None:
         return read_contexts(self.contexts) if self.contexts else None
@@ -121,26 +99,3 @@ class ModelFlags:
 
     def load(self, name: str, role: str = "target") -> Client:
         return load_model(name, self.settings, role=role, meter=self.meter)
-
-
-def flattened(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Turn each parameter that is a dataclass into one flag for each of its fields."""
-    groups: dict[str, Any] = {}
-    parameters: list[inspect.Parameter] = []
-    for name, parameter in inspect.signature(command).parameters.items():
-        if isinstance(group := parameter.annotation, type) and is_dataclass(group):
-            groups[name] = group
-            parameters += inspect.signature(group).parameters.values()
-        else:
-            parameters.append(parameter)
-
-    @wraps(command)
-    def run(**given: Any) -> Any:
-        for name, group in groups.items():
-            given[name] = group(**{f: given.pop(f) for f in inspect.signature(group).parameters})
-        return command(**given)
-
-    keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
-    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run

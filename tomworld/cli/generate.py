@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from tomworld.cli.flags import AsJson, ModelFlags
 from tomworld.cli.output import count, note, print_json, progress, stdout, table
-from tomworld.datasets.folders import MANIFEST, read_manifest
-from tomworld.datasets.generating import Progress, generate, project
+from tomworld.datasets import Progress, generate, project
 from tomworld.errors import LimitReached, TomworldError
 from tomworld.models import Usage
+from tomworld.puzzles.storage import MANIFEST, read_manifest
 
 _MOST_LISTED = 60
 

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from tomworld.cli.flags import AsJson, Out
 from tomworld.cli.output import count, deliver, note
-from tomworld.datasets.importing import import_records
-from tomworld.datasets.importing.formats import FORMATS
-from tomworld.datasets.records import Record
 from tomworld.errors import TomworldError
 from tomworld.files import is_same_file
+from tomworld.importers import import_records
+from tomworld.importers.formats import FORMATS
+from tomworld.puzzles.record import Record
 
 
 def run(

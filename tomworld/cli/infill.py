@@ -7,12 +7,12 @@ from typer import Option
 
 from tomworld.cli.flags import AsJson, ModelFlags, Out, Seed, Stories
 from tomworld.cli.output import count, deliver, note, percent, progress
-from tomworld.datasets.folders import read_stories
-from tomworld.datasets.narrating import Tally, narrate
-from tomworld.datasets.records import Record
 from tomworld.errors import LimitReached, ModelError, TomworldError
 from tomworld.files import is_same_file
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR, load_judge
+from tomworld.infill.pipeline import Tally, narrate
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_stories
 
 JudgeName = Annotated[str, Option(metavar="NAME", help="The model that checks what is written.")]
 

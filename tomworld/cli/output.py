@@ -14,9 +14,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from tomworld.bars import showing
-from tomworld.datasets.records import Record
 from tomworld.errors import TomworldError
 from tomworld.files import replacing
+from tomworld.puzzles.record import Record
 
 # Stories and replies are text, whatever brackets or colons they hold.
 stdout = Console(markup=False, emoji=False, highlight=False)

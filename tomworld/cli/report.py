@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from tomworld.cli.flags import AsJson
 from tomworld.cli.output import count, note, print_json
-from tomworld.evaluate.page import MAX_BROWSED, report
+from tomworld.report import MAX_BROWSED, report
 
 
 def run(

@@ -5,8 +5,8 @@ from typer import Option
 
 from tomworld.cli.flags import AsJson, Out, Seed, StoryFlags
 from tomworld.cli.output import deliver, progress
-from tomworld.datasets.records import Record
-from tomworld.datasets.sampling import sample
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.sampler import sample
 
 
 def run(
@@ -25,7 +25,13 @@ def run(
     """Write random stories. No model is needed."""
     contexts = story.read_contexts()
     records = sample(
-        story.requirements, stories, seed=seed, balance=balance, twins=twins, contexts=contexts
+        story.requirements,
+        stories,
+        domain=story.domain,
+        seed=seed,
+        balance=balance,
+        twins=twins,
+        contexts=contexts,
     )
 
     def with_progress() -> Iterator[Record]:

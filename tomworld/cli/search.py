@@ -7,11 +7,11 @@ from tomworld.cli.findings import Findings
 from tomworld.cli.flags import AsJson, ModelFlags, ModelName, Out, Rules, Seed, StoryFlags
 from tomworld.cli.infill import InfillFlags, report_failures
 from tomworld.cli.output import deliver, progress, stderr, stdout
-from tomworld.datasets import narrating
-from tomworld.datasets.records import Record
-from tomworld.datasets.searching import Tally, search_stories
 from tomworld.errors import TomworldError
+from tomworld.infill import pipeline as narrating
 from tomworld.models import DEFAULT_MODEL
+from tomworld.puzzles.record import Record
+from tomworld.search.results import Tally, search_stories
 
 
 def run(

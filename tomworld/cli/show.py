@@ -4,13 +4,13 @@ from typing import Annotated, Any
 from typer import Option
 
 from tomworld.actions import Story
-from tomworld.actions.parsing import tidy
 from tomworld.cli.flags import AsJson, Stories
 from tomworld.cli.output import print_json, printable, stdout, table
-from tomworld.datasets.folders import read_stories
-from tomworld.datasets.records import Record
+from tomworld.domains.belief.questions.builder import check_size
 from tomworld.errors import TomworldError
-from tomworld.questions.asking import check_size
+from tomworld.names import tidy
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_stories
 from tomworld.world import Chain, View, chains, collapse
 
 

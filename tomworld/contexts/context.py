@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
-from tomworld.actions.parsing import refuse_lookalikes, tidy
 from tomworld.errors import StoryError, TomworldError, explain
 from tomworld.files import PathLike, read_objects
+from tomworld.names import refuse_lookalikes, tidy
 
 
 def _name(text: str) -> str:

@@ -1,1 +1,6 @@
-"""Records, and the data sets that are made of them."""
+"""From one config to a whole data set, in a folder that any interruption leaves resumable."""
+
+from tomworld.datasets.projecting import project
+from tomworld.datasets.run import Progress, generate
+
+__all__ = ["Progress", "generate", "project"]

@@ -1,30 +1,5 @@
-"""Rewards for reinforcement learning: 1 for the right option, and 0 for a wrong or unclear one."""
+"""The rewards of `tomworld.rl.rewards`, at the path that existing trainer configs name."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from tomworld.rl.rewards import compute_score, reward
 
-from tomworld.questions import Verdict, grade
-
-Completion = str | Sequence[Mapping[str, Any]]
-
-
-def reward(
-    completions: Sequence[Completion],
-    answer: Sequence[str],
-    options: Sequence[Sequence[str]],
-    **_: Any,
-) -> list[float]:
-    """For TRL's `GRPOTrainer(reward_funcs=reward)`, on the `grpo` export."""
-    replies = [c if isinstance(c, str) else c[-1].get("content") or "" for c in completions]
-    return [_score(*row) for row in zip(replies, answer, options, strict=True)]
-
-
-def compute_score(
-    data_source: str, solution_str: str, ground_truth: str, extra_info: Mapping[str, Any], **_: Any
-) -> float:
-    """For verl's `custom_reward_function`, on the `verl` export."""
-    return _score(solution_str, ground_truth, extra_info["options"])
-
-
-def _score(reply: str, answer: str, options: Sequence[str]) -> float:
-    return float(grade(reply, answer, list(options)) is Verdict.CORRECT)
+__all__ = ["compute_score", "reward"]

@@ -6,8 +6,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from tomworld.actions import Story
-from tomworld.questions import Question
-from tomworld.questions.question import YES_NO
+from tomworld.puzzles.question import YES_NO, Question
 from tomworld.world import Chain, collapse
 
 FACTS = ("container", "room", "whereabouts", "state", "topic")

@@ -20,9 +20,9 @@ from tomworld.evaluate.runs import (
 from tomworld.evaluate.solver import Solver, make_solver, options_of
 from tomworld.evaluate.stories import Data, name_of, records_in, select
 from tomworld.files import PathLike
+from tomworld.grading import Verdict
 from tomworld.models import DEFAULT_MODEL, Model, Reply, Settings, load_model
 from tomworld.models.readability import UnreadableGuard
-from tomworld.questions import Verdict
 
 _REPLY_SETTINGS = ("max_tokens", "temperature", "reasoning_effort", "extra_body", "prompt_limit")
 

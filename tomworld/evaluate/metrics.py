@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tomworld.datasets.records import Record
 from tomworld.evaluate.diagnosis import Match
 from tomworld.evaluate.intervals import clustered_interval, fit_decay
 from tomworld.evaluate.outcomes import BREAKDOWNS, Outcome, outcomes_of
 from tomworld.evaluate.runs import Run
-from tomworld.questions import Verdict
+from tomworld.grading import Verdict
+from tomworld.puzzles.record import Record
 
 Figures = dict[str, Any]
 NOT_SEARCHED = "not searched"

@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tomworld.datasets.records import Record
 from tomworld.evaluate.diagnosis import FACTS, Diagnosis, belief_changes, diagnose
 from tomworld.evaluate.results import Result
 from tomworld.evaluate.runs import Run
-from tomworld.questions import Question, Verdict
+from tomworld.grading import Verdict
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
 
 BREAKDOWNS = {
     "belief": "Belief",

@@ -4,13 +4,14 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from tomworld.datasets.records import Record, write_stories
 from tomworld.errors import TomworldError
 from tomworld.evaluate.metrics import summarise
 from tomworld.evaluate.runs import STORIES, SUMMARY, Run, appending, locked, read_run, write_json
 from tomworld.evaluate.stories import Data, name_of, records_in
 from tomworld.files import PathLike, naming
-from tomworld.questions import Question
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import write_stories
 
 
 def regrade(folder: PathLike, labels: Data | None = None) -> Run:

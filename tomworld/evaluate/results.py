@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from tomworld.grading import Verdict, read_choice
 from tomworld.models import Reply
-from tomworld.questions import Question, Verdict, read_choice
+from tomworld.puzzles.question import Question
 
 
 class Key(NamedTuple):

@@ -11,11 +11,12 @@ import orjson
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from tomworld.datasets.records import Record, read_records, write_stories
 from tomworld.errors import TomworldError, explain
 from tomworld.evaluate.results import Key, Result
 from tomworld.files import PathLike, naming, read_text, replacing
-from tomworld.questions import Question
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import read_records, write_stories
 
 RUN_VERSION = 1
 DESCRIPTION, STORIES, RESULTS, SUMMARY = (

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self, TypeVar
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from tomworld.datasets.records import Record
 from tomworld.errors import TomworldError, explain, one_of
 from tomworld.models import Model, Reply
-from tomworld.questions import Question, prompt_for
+from tomworld.puzzles.question import Question, prompt_for
+from tomworld.puzzles.record import Record
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import TypeVar
 
-from tomworld.datasets.folders import MANIFEST, SPLITS, read_stories
-from tomworld.datasets.records import Record
 from tomworld.errors import TomworldError
 from tomworld.evaluate.runs import is_run
 from tomworld.files import PathLike
 from tomworld.models.settings import check_at_least
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.storage import MANIFEST, SPLITS, read_stories
 from tomworld.seeds import digest
 
 Data = PathLike | Iterable[Record]

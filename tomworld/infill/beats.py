@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tomworld.actions import Carry, Change, Chat, Enter, Story, Tell
 from tomworld.actions.action import Moment
-from tomworld.actions.phrases import listed
+from tomworld.english import listed
 from tomworld.infill.checks import Check, aside_checks, deed_checks, onlooker_checks
 from tomworld.infill.names import Names
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tomworld.actions import Carry, Change, Chat, Enter, Leave, Look, Move, Noticeable, Place, Tell
 from tomworld.actions.action import Moment
-from tomworld.actions.phrases import giving, having, inside, listed
+from tomworld.english import giving, having, inside, listed
 
 MAX_NAMED = 2
 """How many people an altered account is written for. The free checks cover the rest by name."""

@@ -6,7 +6,7 @@ from functools import partial
 
 from tomworld.actions import Chat, Tell
 from tomworld.actions.action import Moment
-from tomworld.actions.phrases import having, inside, listed
+from tomworld.english import having, inside, listed
 from tomworld.infill import examples
 from tomworld.infill.beats import Beat
 from tomworld.infill.checks import Check, check, claim_of

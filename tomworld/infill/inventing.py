@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tomworld.contexts import Context
 from tomworld.errors import ModelError, TomworldError, explain
+from tomworld.grading import after_thinking
 from tomworld.infill.judges import DEFAULT_JUDGE, Judge, is_small, loaded
 from tomworld.infill.names import words_in
 from tomworld.infill.piecemeal import invent_piecemeal
 from tomworld.infill.plausibility import WANTED, shortfall, vetted
 from tomworld.models import Client, Model, Request
-from tomworld.questions.grading import after_thinking
 from tomworld.seeds import random_for
 
 MAX_FAILURES_IN_A_ROW = 8

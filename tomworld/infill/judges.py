@@ -10,11 +10,11 @@ from string import ascii_uppercase
 from typing import Protocol, overload
 
 from tomworld.errors import ModelError, TomworldError
+from tomworld.grading import read_choice
 from tomworld.models import Client, Meter, Model, Reply, Request, Settings, load_model
 from tomworld.models.embedded.source import find_source
 from tomworld.models.embedded.store import converted, is_entailment_folder
 from tomworld.models.readability import UnreadableGuard
-from tomworld.questions import read_choice
 
 DEFAULT_JUDGE = "local/facebook/bart-large-mnli"
 SUPPORTED = 0.5

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tomworld.contexts import Context, Persona, Thing
+from tomworld.grading import after_thinking
 from tomworld.infill.judges import Judge
 from tomworld.infill.plausibility import LEAST, WANTED, distinct, holds, is_a, shows
 from tomworld.models import Client, Request
-from tomworld.questions.grading import after_thinking
 from tomworld.seeds import random_for
 
 TRIES = 3

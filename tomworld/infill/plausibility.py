@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tomworld.actions.phrases import having
 from tomworld.contexts import Context, Thing
+from tomworld.english import having
 from tomworld.infill.checks import check
 from tomworld.infill.cues import words
 from tomworld.infill.judges import Judge

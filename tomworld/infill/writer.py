@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tomworld.grading import after_thinking
 from tomworld.infill.judges import Guard, Judge, is_small
 from tomworld.infill.tidying import tidied
 from tomworld.infill.verifying import Reading, Verdict
 from tomworld.models import Client, Request
-from tomworld.questions.grading import after_thinking
 from tomworld.seeds import random_for
 
 TEMPERATURE = 0.7

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.structure import essence_of, structure_of
 from tomworld.search.astar import AStar
 from tomworld.search.baseline import RandomSearch
 from tomworld.search.guided import Guided
 from tomworld.search.hunt import Ground
-from tomworld.search.requirements import Requirements
 from tomworld.search.running import Strategy
-from tomworld.search.structure import essence_of, structure_of
 
 STRATEGIES: dict[str, Callable[[Ground], Strategy]] = {
     "guided": Guided,

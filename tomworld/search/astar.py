@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from random import Random
 
-from tomworld.questions.asking import has_interesting_question
-from tomworld.search.drafts import Draft
+from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.generator.growth import grow
+from tomworld.domains.belief.questions.builder import has_interesting_question
+from tomworld.domains.belief.questions.panel import panel_for
+from tomworld.domains.belief.structure import structure_of
 from tomworld.search.frontier import Frontier, branching
-from tomworld.search.growing import grow
 from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.panel import panel_for
-from tomworld.search.structure import structure_of
 from tomworld.search.trial import Asking
 
 H_WEIGHT = 0.1
@@ -62,7 +62,7 @@ class AStar:
             if ground.is_askable(panel) and ground.claim(draft.story):
                 yield from hunt.judge(hunt.begin(draft))
             return None
-        if not panel.beliefs:
+        if not panel.probes:
             return 1.0
         if (structure := structure_of(draft.story)) in seen:
             return None

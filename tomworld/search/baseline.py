@@ -1,7 +1,7 @@
 """The baseline: generate stories, and keep the hardest."""
 
+from tomworld.puzzles.panel import Panel
 from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.panel import Panel
 from tomworld.search.trial import Asking
 
 

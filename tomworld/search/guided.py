@@ -10,13 +10,14 @@ from random import Random
 from statistics import fmean
 
 from tomworld.actions import Story
-from tomworld.questions import Verdict
-from tomworld.search.cues import Reading
-from tomworld.search.drafts import Draft
-from tomworld.search.editing import edited
+from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.generator.edits import edited
+from tomworld.domains.belief.option_features import Reading
+from tomworld.domains.belief.questions.panel import panel_for
+from tomworld.grading import Verdict
+from tomworld.puzzles.panel import Panel
 from tomworld.search.frontier import Frontier, branching
 from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.panel import Panel, panel_for
 from tomworld.search.predictor import Guess, Predictor
 from tomworld.search.trial import Answer, Asking, Trial
 
@@ -100,7 +101,7 @@ class Guided:
 
     def _examine(self, trial: Trial, hunt: Hunt) -> Asking[None]:
         """Ask first what is likeliest to rule the story out, and stop as soon as it is."""
-        guesses, beliefs = self._read(trial.story, trial.panel, as_listed=True), trial.panel.beliefs
+        guesses, beliefs = self._read(trial.story, trial.panel, as_listed=True), trial.panel.probes
         chances = [self._chance_to_miss(self._predictor.chance_right(guess)) for guess in guesses]
         doubts_control = 1 - self._predictor.chance_right(guesses[-1]) > _CONTROL_DOUBT
         while not trial.is_complete and (not self.drops or hunt.could_matter(trial)):
@@ -123,7 +124,7 @@ class Guided:
 
     def _read(self, story: Story, panel: Panel, *, as_listed: bool) -> list[Guess]:
         reading = Reading(story)
-        probes = [*panel.beliefs, *filter(None, [panel.control])]
+        probes = [*panel.probes, *filter(None, [panel.control])]
         cues = {id(probe.question): probe.question for probe in probes}
         found = {key: reading.cues(question) for key, question in cues.items()}
         return [

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from random import Random
 
 from tomworld.actions import Story
+from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.questions.panel import panel_for
+from tomworld.domains.belief.structure import essence_of, structure_of
 from tomworld.models.readability import UnreadableGuard
-from tomworld.search.drafts import Draft
-from tomworld.search.panel import Panel, panel_for
-from tomworld.search.sampler import Sampler
-from tomworld.search.structure import essence_of, structure_of
+from tomworld.puzzles.panel import Panel
 from tomworld.search.trial import Answer, Asking, Objective, Trial
 from tomworld.seeds import random_for
 
@@ -135,7 +136,7 @@ class Hunt:
             return True
         if trial.is_recast:
             return False
-        hope = has_failed, True, trial.misses / len(trial.panel.beliefs), 1.0
+        hope = has_failed, True, trial.misses / len(trial.panel.probes), 1.0
         return self.best is None or hope < self.best.rank
 
     def conclude(self) -> Asking[None]:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from math import exp
 from typing import NamedTuple
 
-from tomworld.search.cues import Cues
-from tomworld.search.panel import Probe
+from tomworld.domains.belief.option_features import Cues
+from tomworld.puzzles.panel import Probe
 
 _PRIOR_VARIANCE = 0.25
 

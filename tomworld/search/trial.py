@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from tomworld.actions import Story
+from tomworld.grading import Verdict, read_choice
 from tomworld.models import Reply, Request
-from tomworld.questions import Verdict, prompt_for, read_choice
-from tomworld.search.panel import Panel, Probe
+from tomworld.puzzles.panel import Panel, Probe
+from tomworld.puzzles.question import prompt_for
 
 T = TypeVar("T")
 Asking = Generator[list[Request], list[Reply], T]
@@ -56,7 +57,7 @@ class Trial:
     is_recast: bool = False
 
     def ask(self, places: Sequence[int], *, control: bool = False) -> Asking[list[Answer]]:
-        probes = [self.panel.beliefs[place] for place in places]
+        probes = [self.panel.probes[place] for place in places]
         if control := bool(control and self.panel.control and not self.control):
             probes += filter(None, [self.panel.control])
         if not probes:
@@ -82,7 +83,7 @@ class Trial:
 
     @property
     def unasked(self) -> list[int]:
-        return [place for place in range(len(self.panel.beliefs)) if place not in self.answers]
+        return [place for place in range(len(self.panel.probes)) if place not in self.answers]
 
     @property
     def is_complete(self) -> bool:
@@ -95,7 +96,7 @@ class Trial:
 
     @property
     def allowance(self) -> int:
-        return int(self.objective.tolerance * len(self.panel.beliefs) + 1e-9)
+        return int(self.objective.tolerance * len(self.panel.probes) + 1e-9)
 
     @property
     def score(self) -> float:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tomworld.datasets.records import Record
-from tomworld.datasets.sampling import sample
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.structure import structure_of
 from tomworld.errors import TomworldError
 from tomworld.evaluate.solver import Item
-from tomworld.search.requirements import Requirements
-from tomworld.search.structure import structure_of
+from tomworld.puzzles.record import Record
+from tomworld.puzzles.sampler import sample
 from tomworld.seeds import random_for
 
 _STORIES = Requirements(actions="move,info", moves=2, max_actions=10)

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Self
 
-from tomworld.datasets.records import Record
+from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
 from tomworld.evaluate.diagnosis import as_option
 from tomworld.evaluate.results import choice_in
 from tomworld.evaluate.solver import Item, Skip, Solver, check_range, register_solver
 from tomworld.evaluate.solvers.examples import examples_apart_from
 from tomworld.evaluate.solvers.prompts import STRATEGY, answer_after, for_reasoning
+from tomworld.grading import after_thinking
 from tomworld.models import Model, Reply, Request
-from tomworld.questions import after_thinking
-from tomworld.questions.traces import Trace, trace
+from tomworld.puzzles import Trace
+from tomworld.puzzles.record import Record
 
 Style = Literal["explicit", "implicit"]
 Turns = tuple[tuple[str, str], ...]

@@ -2,7 +2,7 @@
 
 from tomworld.evaluate.solver import Item
 from tomworld.models import Request
-from tomworld.questions.question import menu
+from tomworld.puzzles.question import menu
 
 STRATEGY = (
     "Use this method. List the people in the question, in order. Go through the story one event "

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tomworld.evaluate.results import choice_in
+from tomworld.grading import after_thinking
 from tomworld.models import Model, Request
-from tomworld.questions import after_thinking
-from tomworld.questions.question import YES_NO
+from tomworld.puzzles.question import YES_NO
 
 _BREAK = re.compile(
     r"(?<=[.!?])(?<!\bMr\.)(?<!\bMs\.)(?<!\bDr\.)(?<!\bMrs\.) +|(?<=[.!?][\"”]) +|\n"

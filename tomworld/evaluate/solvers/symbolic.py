@@ -8,7 +8,7 @@ from tomworld.evaluate.solver import Item, Solver, register_solver
 from tomworld.evaluate.solvers.graphs import Graphs
 from tomworld.evaluate.solvers.reading import any_of, names_in, read, sentences_in
 from tomworld.models import Model, Reply, Request
-from tomworld.questions import prompt_for
+from tomworld.puzzles.question import prompt_for
 from tomworld.world import Chain, collapse
 
 _ATTITUDE = (

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tomworld.evaluate.results import choice_in
 from tomworld.evaluate.solver import Item, Solver, check_range, register_solver
 from tomworld.evaluate.solvers.prompts import answer_after, asked
+from tomworld.grading import after_thinking
 from tomworld.models import Model, Reply, Request
-from tomworld.questions import after_thinking
-from tomworld.questions.question import YES_NO, menu
+from tomworld.puzzles.question import YES_NO, menu
 
 _ENDS = re.compile(r"\banswer\W{0,3}:", re.IGNORECASE)
 _STEP_TOKENS = 64

@@ -1,0 +1,248 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from tests.fairness import unfair_steps
+from tests.reference import Reference
+from tomworld.actions import Carry, Enter, Leave, Look, Move, Story, Tell
+from tomworld.contexts import builtin_contexts
+from tomworld.domains.belief.generator.casts import Casting
+from tomworld.domains.belief.questions import ask, question_about
+from tomworld.domains.belief.questions.builder import is_fair
+from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.structure import essence_of, structure_of
+from tomworld.errors import TomworldError
+from tomworld.puzzles.sampler import sample
+from tomworld.seeds import random_for
+from tomworld.stats.counts import Stats
+
+PAPER = [
+    "move",
+    "state",
+    "move,state",
+    "move,carry",
+    "move,info",
+    "move,carry,info",
+    "move,carry,chat,info",
+    "chat-private",
+    "chat-public",
+]
+ACTION_SETS = [
+    *PAPER,
+    *(f"{actions},peek,distract" for actions in PAPER),
+    "move,lie,info-public",
+    "move,look,info-private",
+]
+
+
+def check_gold(record):
+    """Against the reference tracker, and the independent list of what is unfair."""
+    data = record.story.to_dict()
+    reference = Reference(data, max(question.order for question in record.questions))
+    assert unfair_steps(data, lies="lie" in record.story.kinds) == []
+    for q in record.questions:
+        assert q.answer in q.options and len(q.options) > 1
+        if q.fact != "memory":
+            assert q.answer == reference.answer(q.chain, q.fact, q.subject, q.state)
+            assert not reference.flags(q.chain, q.fact, q.subject, q.state)["contested"]
+    assert any(q.interesting and q.chain for q in record.questions)
+
+
+@pytest.mark.parametrize("actions", ACTION_SETS)
+def test_stories_meet_the_requirements_and_are_fair(actions):
+    records = list(sample(actions, 25))
+    for record in records:
+        story = record.story
+        check_gold(record)
+        assert set(actions.split(",")) <= story.kinds
+        named = {kind.partition("-")[0] for kind in actions.split(",")}
+        assert {kind.partition("-")[0] for kind in story.kinds} == named
+        assert len(story.scene.people) == 3
+        assert len(story.scene.rooms) == 1 + ("carry" in actions)
+        assert sum(action.is_move for action in story.actions) == 3
+        assert story.length <= 15
+    assert len({record.rules for record in records}) == 1
+
+
+def test_large_stories_with_everything_mixed():
+    wanted = Requirements(
+        actions="all", people=6, objects=3, rooms=3, moves=20, max_actions=60, open_share=0.3
+    )
+    for record in sample(wanted, 8):
+        check_gold(record)
+        scene = record.story.scene
+        assert (len(scene.people), len(scene.objects), len(scene.rooms)) == (6, 3, 3)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"people": 2, "moves": 2},
+        {"people": 12, "max_actions": 40},
+        {"moves": 1},
+        {"containers": 4},
+        {"containers": 2, "rooms": 2},
+        {"objects": 2, "moves": 4},
+        {"open_share": 1},
+    ],
+    ids=str,
+)
+def test_counts_are_exact(counts):
+    for record in sample(Requirements(actions="move", **counts), 10):
+        story, scene = record.story, record.story.scene
+        found = {name: len(getattr(scene, name)) for name in ("people", "rooms", "objects")}
+        found["containers"] = len(scene.containers)
+        found["moves"] = sum(action.is_move for action in story.actions)
+        found["open_share"] = len(story.open_containers) / len(scene.containers)
+        assert all(found.get(name, value) == value for name, value in counts.items())
+        check_gold(record)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "cause"),
+    [
+        ({"actions": "mvoe"}, "Did you mean move"),
+        ({"actions": "tell"}, "Did you mean info"),
+        ({"actions": "peek"}, "must name an action"),
+        ({"actions": "move,carry", "rooms": 1}, "carry needs --rooms 2"),
+        ({"actions": "move,carry,chat", "moves": 2}, "needs --moves 3"),
+        ({"moves": 20}, "--max-actions 15 is too few"),
+        ({"people": 1}, "--people must be from 2"),
+        ({"actions": "chat-public", "people": 2}, "found no story"),
+        ({"actions": "chat", "certify": 2}, "needs move"),
+        ({"certify": 4, "people": 3}, "needs --people 4"),
+        ({"people": 20, "max_order": 6, "max_actions": 50}, "lower --max-order"),
+        ({"open_share": float("nan")}, "--open-share"),
+    ],
+)
+def test_what_no_story_can_meet_is_refused_before_any_is_read(wanted, cause):
+    with pytest.raises(TomworldError, match=cause):
+        sample(Requirements(**wanted))
+
+
+def test_a_seed_gives_the_same_bytes_under_any_hash_seed():
+    script = (
+        "import sys; from tomworld.cli import main\n"
+        "from tests.search.readers import Reader\n"
+        "from tomworld.search.results import search_stories\n"
+        "main(['sample', '--actions', 'all', '--open-share', '0.3', '--stories', '30'])\n"
+        "main(['sample', '--certify', '3', '--balance', '--twins', '--stories', '3'])\n"
+        "for strategy in ('guided', 'astar'):\n"
+        "    for r in search_stories('all', Reader(), stories=2, budget=4, strategy=strategy):\n"
+        "        sys.stdout.buffer.write(r.to_json())"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": s}
+        )
+        for s in ("1", "2")
+    )
+    assert first == second and first.count(b"\n") == 40
+
+
+def test_a_story_depends_on_its_seed_and_index_alone():
+    assert list(sample(stories=3)) == list(islice(sample(stories=10**12), 3))
+    assert not {r.id for r in sample(seed=0)} & {r.id for r in sample(seed=1)}
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("actions", ["move", "move,carry,info,peek,distract"])
+def test_certified_stories_have_no_shortcut(order, actions):
+    for record in sample(Requirements(actions=actions, certify=order), 4 if order < 5 else 1):
+        question = next(q for q in record.questions if q.order == order and q.is_certified)
+        check_gold(record)
+        flags = Reference(record.story.to_dict(), order).flags(
+            question.chain, "container", question.subject
+        )
+        assert flags["shortcut_free"] and flags["effective_order"] == order
+        assert set(actions.split(",")) <= record.story.kinds
+
+
+def test_certified_stories_differ_in_structure():
+    records = sample(Requirements(actions="move", certify=4), 1000)
+    assert len({structure_of(record.story) for record in records}) >= 900
+
+
+@pytest.mark.parametrize("actions", ["move", "move,info", "all", "chat-public"])
+def test_balanced_sets_leave_every_baseline_near_chance(actions):
+    def leads(balance):
+        baselines = Stats(sample(actions, 150, balance=balance)).to_dict()["baselines"]
+        return [abs(row["accuracy"] - row["chance"]) for row in baselines.values()]
+
+    assert max(leads(balance=True)) < 0.05 < max(leads(balance=False))
+
+
+@pytest.mark.parametrize("balance", [False, True])
+def test_no_baseline_beats_chance_on_certified_questions(balance):
+    stats = Stats(sample(Requirements(certify=3), 200, balance=balance)).to_dict()
+    baselines = stats["baselines" if balance else "certified_baselines"]
+    assert len(baselines) == 7
+    assert all(row["accuracy"] - row["chance"] < 0.05 for row in baselines.values())
+
+
+@pytest.mark.parametrize(
+    "wanted", [{"actions": "move"}, {"actions": "chat,peek,distract"}, {"certify": 3}], ids=str
+)
+def test_twins_differ_in_one_perception_and_in_an_answer(wanted):
+    records = list(sample(Requirements(**wanted), 8, twins=True))
+    assert len(records) == 16
+    for pair in zip(records[::2], records[1::2], strict=True):
+        assert [record.extra["twin"] for record in pair] == [pair[1].id, pair[0].id]
+        perceived = []
+        for record in pair:
+            check_gold(record)
+            deeds = [s for s in record.story.steps if not isinstance(s.action, Enter | Leave)]
+            perceived.append({(i, p) for i, s in enumerate(deeds) for p in s.events[0].perceivers})
+        assert len(perceived[0] ^ perceived[1]) == 1
+        answers = {q.question: q.answer for q in pair[0].questions}
+        assert any(answers.get(q.question, q.answer) != q.answer for q in pair[1].questions)
+
+
+def test_recasting_changes_every_name_and_no_structure():
+    casting = Casting()
+    for index, record in enumerate(sample(Requirements(actions="all", open_share=0.3), 40)):
+        story, setting = record.story, record.extra["cast"]["setting"]
+        recast, _ = casting.recast(story, random_for(0, "test", index), unlike=setting)
+        assert not set(recast.scene.people) & set(story.scene.people)
+        assert structure_of(recast) == structure_of(story)
+        assert essence_of(recast) == essence_of(story)
+        assert [(q.fact, q.order, q.false_belief) for q in ask(recast)] == [
+            (q.fact, q.order, q.false_belief) for q in ask(story)
+        ]
+
+
+def test_the_shipped_contexts_are_many_and_all_used():
+    settings = Counter(record.extra["cast"]["setting"] for record in sample(stories=400))
+    assert len(settings) == len(builtin_contexts()) >= 30
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "opened", "expected"),
+    [
+        ([], [], True),
+        ([], ["box"], False),
+        ([Look("Beth", "box")], [], False),
+        ([Look("Anne", "box", distracted="Beth")], [], True),
+        ([Look("Beth", "box"), Leave("Beth"), Enter("Beth", "hall")], [], True),
+        ([Carry("Anne", "key", "yard")], [], False),
+    ],
+)
+def test_nobody_is_told_what_their_own_eyes_refute(meanwhile, opened, expected):
+    hiding = [Enter("Anne", "hall"), Move("Anne", "key", "box"), Move("Anne", "key", "jar")]
+    lie = Tell("Anne", "key", to="Beth", container="box")
+    story = Story([*hiding, Enter("Beth", "hall"), *meanwhile, lie], opened)
+    assert lie.is_fair(story) == expected
+
+
+def test_a_walk_that_someone_must_have_seen_is_not_asked_about():
+    together = [Enter(person, "kitchen") for person in ("Anne", "Beth", "Carl")]
+    story = Story([*together, Enter("Carl", "hall")])
+    about_anne = ("Carl", "Beth"), "whereabouts", "Anne"
+    assert is_fair(story, question_about(story, *about_anne))
+    story = story.then(Enter("Anne", "hall"))
+    assert question_about(story, *about_anne).answer == "kitchen"
+    assert not is_fair(story, question_about(story, *about_anne))

@@ -1,0 +1,164 @@
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.reference import Reference, audience_of, reaches
+from tomworld.actions import (
+    Carry,
+    Change,
+    Chat,
+    Enter,
+    Leave,
+    Look,
+    Move,
+    Noticeable,
+    Place,
+    Story,
+    Tell,
+)
+from tomworld.domains.belief.questions import ask, question_about
+from tomworld.domains.belief.traces import trace
+from tomworld.errors import StoryError, TomworldError
+from tomworld.grading import grade
+from tomworld.puzzles.question import Question
+
+people = st.sampled_from(["Anne", "Beth", "Cleo"])
+rooms = st.sampled_from(["hall", "shed"])
+things = st.sampled_from(["flute", "map"])
+boxes = st.sampled_from(["trunk", "satchel", "tray"])
+someone = st.one_of(st.just(()), st.just(()), st.tuples(people))
+secrets = {"distracted": someone, "peeking": someone}
+listener = st.none() | people
+actions = st.one_of(
+    st.builds(Enter, people, rooms),
+    st.builds(Leave, people),
+    st.builds(Place, things, rooms, st.none() | boxes, **secrets),
+    st.builds(Move, people, things, boxes, **secrets),
+    st.builds(Move, people, things, boxes),
+    st.builds(Carry, people, things, rooms),
+    st.builds(Change, people, things, st.just("dusted"), st.booleans(), **secrets),
+    st.builds(Look, people, boxes, **secrets),
+    st.builds(Chat, people, st.just("the fair"), listener, **secrets),
+    st.builds(Tell, people, things, listener, container=boxes, **secrets),
+    st.builds(Tell, people, things, listener, room=rooms),
+    st.builds(Tell, people, things, listener, state=st.just("dusted")),
+)
+
+
+@st.composite
+def stories(draw):
+    start = [Enter("Anne", "hall"), Enter("Beth", "hall"), Move("Anne", "flute", "trunk")]
+    story = Story([*start, Enter("Cleo", "shed")], ["tray"])
+    for action in draw(st.lists(actions, min_size=12, max_size=30)):
+        try:
+            story = story.then(action)
+        except StoryError:
+            continue
+    return story
+
+
+@settings(max_examples=40)
+@given(stories(), st.randoms(use_true_random=False))
+def test_every_step_agrees_with_the_engine_and_the_reference(story, random):
+    asked = [q for q in ask(story, 3) if q.fact != "memory"]
+    references = [
+        Reference(story.at(n).to_dict() | {"open_containers": ["tray"]}, 3)
+        for n in range(story.length + 1)
+    ]
+    for question in random.sample(asked, 12):
+        chain, matter = question.chain, (question.fact, question.subject, question.state)
+        explicit, implicit = trace(story, question), trace(story, question, "implicit")
+        assert explicit.answer == implicit.answer == question.answer
+        assert [step.number for step in explicit.steps] == list(range(1, story.length + 1))
+        kept, last = (
+            {step.number: step for step in implicit.steps},
+            story.at(0).view().answer(*matter),
+        )
+        for step, sentence in zip(explicit.steps, story.sentences, strict=True):
+            moment = story.at(step.number)
+            assert step.belief == moment.view(chain).answer(*matter)
+            assert step.text.startswith(sentence)
+            action = moment.action.to_dict()
+            audience = set(audience_of(action, references[step.number - 1].real))
+            perceivers = audience - set(action.get("distracted", ())) | {*action.get("peeking", ())}
+            assert set(step.perceivers) == perceivers
+            if chain and not (action["action"] == "tell" and chain == (action["person"],)):
+                assert step.reached == bool(reaches(action, audience, chain))
+            if step.belief != last:
+                assert kept[step.number][:4] == step[:4]
+                assert "As before" not in step.text
+            if step.belief not in (None, "yes", "no"):
+                assert step.text.endswith(f" the {step.belief}.")
+            last = step.belief
+        for text in (str(explicit), str(implicit)):
+            assert grade(text, question.answer, question.options) == "correct"
+
+
+@settings(max_examples=40)
+@given(stories(), st.sampled_from(["explicit", "implicit"]))
+def test_memory_questions_are_traced_to_their_moment(story, style):
+    for question in ask(story, 0):
+        if question.fact == "memory":
+            made = trace(story, question, style)
+            assert made.answer == question.answer
+            if question.answer not in ("yes", "no"):
+                is_first = "first" in question.question
+                assert ("After it" if is_first else "Just before it") in made.conclusion
+                assert made.conclusion.endswith(f" the {question.answer}.")
+
+
+SALLY = Story(
+    [
+        Enter("Anne", "hall"),
+        Enter("Beth", "hall"),
+        Move("Anne", "flute", "trunk"),
+        Leave("Anne"),
+        Move("Beth", "flute", "satchel", peeking=("Anne",)),
+    ]
+)
+
+
+def test_the_words_of_a_second_order_trace():
+    question = question_about(SALLY, ["Beth", "Anne"], "container", "flute")
+    assert str(trace(SALLY, question, "implicit")).splitlines() == [
+        "Step 3: Anne put the flute in the trunk. "
+        "Beth perceived this, and took it that Anne did too.",
+        "Step 5: Beth moved the flute from the trunk to the satchel. "
+        "Anne secretly watched this, and nobody noticed. "
+        "Beth perceived this, but had no reason to think that Anne did.",
+        "So at the end, Beth thinks that Anne thinks that the flute is in the trunk.",
+        "Answer: trunk",
+    ]
+
+
+def test_a_custom_action_is_traced():
+    @dataclass(frozen=True, slots=True)
+    class Wave(Noticeable):
+        name = "wave"
+        person: str
+
+        def happen(self, step):
+            self.in_room_of(self.person, step)
+            step.show("flute")
+
+        def sentence(self, before):
+            return f"{self.person} waved the flute about."
+
+    story = SALLY.then(Enter("Anne", "hall")).then(Wave("Beth"))
+    made = trace(story, question_about(story, ["Beth", "Anne"], "container", "flute"), "implicit")
+    assert (made.steps[-1].number, made.steps[-1].reached, made.answer) == (7, True, "satchel")
+
+
+def test_the_trace_ends_in_the_engines_answer_whatever_the_label():
+    options = ("satchel", "trunk")
+    question = Question("Where?", "satchel", options, ("Beth", "Anne"), "container", "flute")
+    assert trace(SALLY, question).answer == "trunk"
+
+
+def test_what_cannot_be_traced_is_refused():
+    with pytest.raises(TomworldError, match="cannot trace"):
+        trace(SALLY, Question("Who did it?", "Anne", ("Anne", "Beth")))
+    with pytest.raises(TomworldError, match="explicit or implicit"):
+        trace(SALLY, ask(SALLY)[0], "long")

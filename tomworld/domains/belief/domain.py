@@ -1,0 +1,81 @@
+"""The belief kind, as the rest of the project sees it."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from tomworld.contexts import Context
+from tomworld.domains.belief.generator.balance import Balance
+from tomworld.domains.belief.generator.edits import edited
+from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.generator.twins import differing, find_twin
+from tomworld.domains.belief.loader import check_field_names, story_from
+from tomworld.domains.belief.puzzle import BeliefPuzzle, GeneratedPuzzle
+from tomworld.domains.belief.requirements import Requirements, make_plan
+from tomworld.puzzles import Domain, Question, register_domain
+
+
+@register_domain
+class Belief(Domain[Requirements, BeliefPuzzle]):
+    name = "belief"
+    options_type = Requirements
+    puzzle_type = BeliefPuzzle
+
+    def __init__(
+        self,
+        options: Requirements,
+        contexts: Sequence[Context] | None = None,
+        balance: bool = False,
+    ) -> None:
+        super().__init__(options, contexts, balance)
+        self.plan = make_plan(options, balance=balance)
+        self.sampler = Sampler(self.plan, contexts)
+        self._balance = Balance(self.plan.certify)
+
+    @classmethod
+    def load(cls, line: Mapping[str, Any], max_order: int) -> BeliefPuzzle | None:
+        check_field_names(line)
+        is_told = line.get("text") is not None and line.get("questions") is not None
+        if is_told and line.get("actions") is None:
+            return None
+        return BeliefPuzzle(story_from(line), max_order)
+
+    @property
+    def requirements(self) -> dict[str, Any]:
+        return self.plan.fields
+
+    def sample(self, random: Random) -> GeneratedPuzzle:
+        return GeneratedPuzzle.from_draft(self.sampler.draw(random))
+
+    def recast(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle:
+        unlike = puzzle.setting if isinstance(puzzle, GeneratedPuzzle) else None
+        story, context = self.sampler.casting.recast(puzzle.story, random, unlike)
+        roles = {person.name: person.role for person in context.people}
+        return GeneratedPuzzle(story, plan=self.plan, setting=context.setting, roles=roles)
+
+    def edit(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
+            return None
+        draft = edited(puzzle.draft, self.sampler, random)
+        return GeneratedPuzzle.from_draft(draft) if draft else None
+
+    def twin(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
+            return None
+        draft = find_twin(puzzle.draft, self.sampler.accepts, random)
+        return GeneratedPuzzle.from_draft(draft, puzzle.questions()) if draft else None
+
+    def balanced(
+        self, group: Sequence[tuple[BeliefPuzzle, list[Question]]], random: Random
+    ) -> list[list[Question]] | None:
+        """Twins are kept together, and only while a question still tells them apart."""
+        stories = [(puzzle.story, puzzle.text, questions) for puzzle, questions in group]
+        chosen = self._balance.choose(stories, random)
+        kept = [[q for q in asked if not q.chain or id(q) in chosen] for _, _, asked in stories]
+        if not all(any(q.chain and q.interesting for q in questions) for questions in kept):
+            return None
+        if len(kept) == 2 and not differing(*kept):
+            return None
+        for (story, text, _), questions in zip(stories, kept, strict=True):
+            self._balance.keep(story, text, questions)
+        return kept

@@ -1,0 +1,1 @@
+"""Random stories that meet the requirements, and edits to them."""

@@ -1,0 +1,115 @@
+"""A story on its way to meeting a plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tomworld.actions import MODIFIERS, Action, Cast, Noticeable, Story
+from tomworld.actions.kinds import kinds_of
+from tomworld.domains.belief.questions.builder import has_interesting_question
+from tomworld.domains.belief.requirements import Plan
+from tomworld.errors import StoryError
+
+NEVER = 10**9
+"""The shortfall of a draft that can no longer be finished."""
+
+
+@dataclass(slots=True)
+class Draft:
+    plan: Plan
+    cast: Cast
+    story: Story
+    moves: int = 0
+    kinds: frozenset[str] = frozenset()
+    before: "Draft | None" = field(default=None, repr=False, compare=False)
+    shortfall: int = field(init=False)
+    """A lower bound on the actions that are still needed. It is 0 when every count is met."""
+
+    def __post_init__(self) -> None:
+        self.shortfall = self._shortfall()
+
+    @classmethod
+    def empty(cls, plan: Plan, cast: Cast) -> "Draft":
+        return cls(plan, cast, Story((), cast.open_containers))
+
+    def then(self, action: Action) -> "Draft | None":
+        """None unless the action is allowed, fair, of a wanted kind, and leaves room to finish."""
+        try:
+            story = self.story.then(action)
+        except StoryError:
+            return None
+        used = self.kinds
+        if kinds := kinds_of(story):
+            if not self._wants(action, kinds):
+                return None
+            used = used.union(kinds)
+        draft = Draft(self.plan, self.cast, story, self.moves + action.is_move, used, self)
+        if story.length + draft.shortfall > self.plan.max_actions:
+            return None
+        return draft if action.is_fair(story) and _modifiers_are_fair(story) else None
+
+    def at(self, length: int) -> "Draft":
+        draft = self
+        while draft.before and draft.story.length > length:
+            draft = draft.before
+        return draft
+
+    def followed_by(self, actions: Iterable[Action]) -> "Draft | None":
+        draft: Draft | None = self
+        for action in actions:
+            draft = draft and draft.then(action)
+        return draft
+
+    def _shortfall(self) -> int:
+        plan, scene = self.plan, self.story.scene
+        moves = plan.moves - self.moves
+        missing = plan.required - self.kinds
+        objects = plan.objects - len(scene.objects)
+        if moves < 0 or (missing and len(missing & plan.moving) > moves):
+            return NEVER
+        if objects > moves and not plan.sets_scene:
+            return NEVER
+        deeds = moves + (objects if plan.sets_scene else 0)
+        if missing:
+            deeds += len(missing.difference(plan.moving, MODIFIERS))
+        if plan.containers is not None and (unused := plan.containers - len(scene.containers)):
+            if unused > moves + objects and "look" not in plan.allowed:
+                return NEVER
+            deeds = max(deeds, unused)
+        people, rooms = plan.people - len(scene.people), plan.rooms - len(scene.rooms)
+        # A deed can bring in people and rooms too: a listener, a peeker, a carry's destination.
+        walks = max(people - deeds * plan.introductions, rooms - deeds * ("carry" in plan.allowed))
+        return max(deeds + max(walks, 0), bool(missing))
+
+    def is_finished(self) -> bool:
+        return not self.shortfall and has_interesting_question(self.story, self.plan.max_order)
+
+    def _wants(self, action: Action, kinds: tuple[str, ...]) -> bool:
+        is_wanted = not action.kinds
+        for kind in kinds:
+            if kind not in MODIFIERS:
+                is_wanted |= kind in self.plan.allowed
+            elif kind not in self.plan.allowed:
+                return False
+        return is_wanted
+
+
+def _modifiers_are_fair(story: Story) -> bool:
+    action = story.action
+    if not isinstance(action, Noticeable) or not (action.distracted or action.peeking):
+        return True
+    before, after = story.before.scene, story.scene
+    object = getattr(action, "object", None)
+    if action.distracted and object and not (before.is_hidden(object) and after.is_hidden(object)):
+        return False
+    room = after.people.get(getattr(action, "person", "")) or getattr(action, "room", None)
+    for peeker in action.peeking if room else ():
+        # Readers would expect a peeker to take in whatever else is in plain sight.
+        for moment in (story.before, story):
+            view = moment.view((peeker,))
+            glimpse = view.copy()
+            moment.scene.in_sight(str(room)).teach(glimpse)
+            if glimpse.states != view.states or any(
+                glimpse.place(o) != view.place(o) for o in after.objects
+            ):
+                return False
+    return True

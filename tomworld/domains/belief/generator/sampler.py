@@ -1,0 +1,76 @@
+"""Random stories that meet the requirements."""
+
+from collections.abc import Sequence
+from random import Random
+
+from tomworld.actions import Story
+from tomworld.contexts import Context
+from tomworld.domains.belief.generator.casts import Casting
+from tomworld.domains.belief.generator.certified import build_certified, is_certified
+from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.generator.growth import finish
+from tomworld.domains.belief.questions import certified_questions, fair_questions, question_about
+from tomworld.domains.belief.requirements import Plan
+from tomworld.errors import RequirementsError
+from tomworld.puzzles.question import Question
+from tomworld.seeds import random_for
+
+_PROBE_ACTIONS = 40_000
+"""About how many actions are tried before requirements are taken to be out of reach."""
+
+
+class Sampler:
+    """Refuses, when it is made, a plan for which it can find no story."""
+
+    def __init__(self, plan: Plan, contexts: Sequence[Context] | None = None) -> None:
+        self.plan = plan
+        self.casting = Casting(contexts)
+        self._tries = max(20, _PROBE_ACTIONS // plan.max_actions)
+        self._draw(random_for(0, "probe"), self._tries)
+
+    def empty(self, random: Random) -> Draft:
+        plan = self.plan
+        return Draft.empty(
+            plan, self.casting.draw(plan.needed, plan.wished, plan.open_share, random)
+        )
+
+    def draw(self, random: Random) -> Draft:
+        # The probe found one, so bad luck should not end a long run.
+        return self._draw(random, 100 * self._tries)
+
+    def finish(self, draft: Draft, random: Random) -> Draft | None:
+        """One try. Certified stories are built whole, so only the draft's cast is kept."""
+        if self.plan.certify:
+            return build_certified(Draft.empty(self.plan, draft.cast), random)
+        return finish(draft, random)
+
+    def accepts(self, draft: Draft) -> bool:
+        return is_certified(draft) if self.plan.certify else draft.is_finished()
+
+    def _draw(self, random: Random, tries: int) -> Draft:
+        for attempt in range(tries):
+            if attempt % 4 == 0:
+                empty = self.empty(random)
+            if draft := self.finish(empty, random):
+                return draft
+        plan = self.plan
+        goal = f"that meets --certify {plan.certify}" if plan.certify else "in which beliefs differ"
+        raise RequirementsError(
+            f"found no story {goal} with --actions {','.join(plan.actions)}, "
+            f"--people {plan.people}, --rooms {plan.rooms}, --moves {plan.moves} and "
+            f"--max-actions {plan.max_actions}: allow more actions, people or moves"
+        )
+
+
+def questions_of(story: Story, plan: Plan, like: Sequence[Question] = ()) -> list[Question]:
+    """All that a generated story is asked, and any deeper questions `like` another story's."""
+    questions = fair_questions(story, plan.max_order)
+    if plan.certify and plan.certify > plan.max_order:
+        deeper = [
+            question_about(story, q.chain, q.fact, q.subject)
+            for q in like
+            if q.order > plan.max_order
+        ]
+        certified = certified_questions(story, plan.certify)
+        questions += certified + [q for q in deeper if q and not q.contested and q not in certified]
+    return questions

@@ -1,0 +1,112 @@
+"""A belief story, as a puzzle."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from tomworld.actions import Story, rules_for
+from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.generator.sampler import questions_of
+from tomworld.domains.belief.loader import story_from
+from tomworld.domains.belief.option_features import Reading
+from tomworld.domains.belief.questions import ask
+from tomworld.domains.belief.questions.baselines import guesses
+from tomworld.domains.belief.questions.panel import panel_for
+from tomworld.domains.belief.requirements import Plan
+from tomworld.domains.belief.structure import essence_of, structure_of
+from tomworld.domains.belief.traces import trace
+from tomworld.puzzles import Puzzle, Question, Trace
+from tomworld.puzzles.panel import Panel
+
+
+@dataclass
+class BeliefPuzzle(Puzzle):
+    """A stored or hand-written story. It is asked every question, contested ones too."""
+
+    story: Story
+    max_order: int = field(default=2, compare=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BeliefPuzzle) and self.story == other.story
+
+    @cached_property
+    def text(self) -> str:
+        return self.story.text
+
+    @property
+    def rules(self) -> str:
+        return rules_for(self.story.kinds)
+
+    def questions(self) -> list[Question]:
+        return ask(self.story, self.max_order)
+
+    def trace(self, question: Question, style: str = "explicit") -> Trace:
+        return trace(self.story, question, style)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.story.to_dict()
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        return cls(story_from(data))
+
+    def record_fields(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def structure(self) -> str:
+        return structure_of(self.story)
+
+    def outline(self) -> str:
+        return essence_of(self.story, self.max_order)
+
+    def option_features(self, question: Question) -> Mapping[str, list[str]]:
+        return self._reading.cues(question)
+
+    def guesses(self, question: Question) -> dict[str, str | None]:
+        return guesses(self.story, self.text, question)
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading(self.story)
+
+
+@dataclass(eq=False, kw_only=True)
+class GeneratedPuzzle(BeliefPuzzle):
+    """A story made to meet requirements. It is asked only what no careful reader would dispute."""
+
+    plan: Plan
+    setting: str
+    roles: Mapping[str, str]
+    draft: Draft | None = None
+    """What edits start from. A recast story has none."""
+    twin_questions: Sequence[Question] = ()
+    """The deep questions of its twin are asked of it too."""
+
+    @classmethod
+    def from_draft(cls, draft: Draft, twin_questions: Sequence[Question] = ()) -> Self:
+        return cls(
+            draft.story,
+            plan=draft.plan,
+            setting=draft.cast.setting,
+            roles=draft.cast.roles,
+            draft=draft,
+            twin_questions=twin_questions,
+        )
+
+    @property
+    def rules(self) -> str:
+        return self.plan.rules
+
+    def questions(self) -> list[Question]:
+        return questions_of(self.story, self.plan, self.twin_questions)
+
+    def notes(self) -> dict[str, Any]:
+        roles = {person: self.roles[person] for person in self.story.scene.people}
+        return {"cast": {"setting": self.setting, "roles": roles}}
+
+    def panel(self) -> Panel:
+        return panel_for(self.story, self.plan)
+
+    def outline(self) -> str:
+        return essence_of(self.story, self.plan.max_order, self.plan.certify)

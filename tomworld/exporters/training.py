@@ -1,0 +1,124 @@
+"""Rows for supervised, preference and reinforcement training."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from tomworld.domains.belief.questions.baselines import guesses
+from tomworld.domains.belief.traces import trace
+from tomworld.errors import TomworldError
+from tomworld.exporters.examples import Example, Selection
+from tomworld.exporters.writers import Rows
+from tomworld.grading import Verdict
+from tomworld.puzzles.question import YES_NO
+from tomworld.puzzles.record import Record
+
+_MOST_TEMPTING = ("true place", "last person's belief", "first person's belief", "last container")
+_PLACES = ("container", "room", "whereabouts")
+
+
+def sft_rows(records: Iterable[Record], selection: Selection) -> Rows:
+    """OpenAI's fine-tuning wants no key but `messages`."""
+    for example in selection.for_training(records):
+        reply = _traced(example, selection.trace) if selection.trace else example.question.answer
+        if reply is None:
+            selection.left_out["have no trace that ends in their label"] += 1
+        else:
+            yield {"messages": _turn("user", example.prompt) + _turn("assistant", reply)}
+
+
+def dpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
+    """Both replies are bare options, so that they differ in nothing but being right."""
+    for example in selection.for_training(records):
+        mistake = _real_mistake(example, selection) or _shortcut_mistake(example)
+        if mistake is None:
+            selection.left_out["are answered rightly by every shortcut"] += 1
+            continue
+        prompt, rejected, source = mistake
+        yield {
+            "prompt": _turn("user", prompt),
+            "chosen": _turn("assistant", example.question.answer),
+            "rejected": _turn("assistant", rejected),
+            "id": example.id,
+            "rejected_from": source,
+        }
+
+
+def grpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
+    for example in selection.for_training(records):
+        yield {
+            "prompt": _turn("user", example.prompt),
+            "answer": example.question.answer,
+            "options": example.question.options,
+            "id": example.id,
+        }
+
+
+def verl_rows(records: Iterable[Record], selection: Selection) -> Rows:
+    for index, row in enumerate(grpo_rows(records, selection)):
+        yield {
+            "data_source": "tomworld",
+            "prompt": row["prompt"],
+            "ability": "theory-of-mind",
+            "reward_model": {"style": "rule", "ground_truth": row["answer"]},
+            "extra_info": {"index": index, "id": row["id"], "options": row["options"]},
+        }
+
+
+def _turn(role: str, content: str) -> list[dict[str, str]]:
+    return [{"role": role, "content": content}]
+
+
+def _traced(example: Example, style: str) -> str | None:
+    """An imported story may not replay, or may have a label that the engine disputes."""
+    if example.record.story is None:
+        return None
+    try:
+        traced = trace(example.record.story, example.question, style)
+    except TomworldError:
+        return None
+    return str(traced) if traced.answer == example.question.answer else None
+
+
+def _real_mistake(example: Example, selection: Selection) -> tuple[str, str, str] | None:
+    """With the prompt in the wording, and the order of options, that drew the mistake."""
+    record, question = example.record, example.question
+    own = question.wordings[example.wording]
+    wordings = [own] if selection.wording == "all" else question.wordings
+    mistakes = [
+        reply
+        for reply in replies_of(record)
+        if reply.get("question") in wordings
+        and reply.get("verdict") == Verdict.WRONG
+        and reply.get("choice") in set(question.options) - {question.answer}
+    ]
+    if not mistakes:
+        return None
+    reply = min(mistakes, key=lambda reply: reply["question"] != own)
+    asked = replace(question, options=tuple(reply.get("options", question.options)))
+    prompt = selection.prompt(record, asked, question.wordings.index(reply["question"]))
+    return prompt, reply["choice"], "target"
+
+
+def replies_of(record: Record) -> list[dict[str, Any]]:
+    """What the target said about this story, if a search found it."""
+    found = record.extra.get("search")
+    return found.get("replies", []) if isinstance(found, dict) else []
+
+
+def _shortcut_mistake(example: Example) -> tuple[str, str, str] | None:
+    record, question = example.record, example.question
+    if question.options == YES_NO:
+        # "Always no" is a shortcut too. Without it, every chosen reply would be "no".
+        guessed: dict[str, str | None] = {"always yes": "yes", "always no": "no"}
+    elif question.options:
+        story = record.story if question.fact in _PLACES else None
+        # The order of mentions is as tempting for any other place as for a container.
+        guessed = guesses(None, record.text, replace(question, fact="container"))
+        guessed = dict(reversed(guessed.items())) | guesses(story, record.text, question)
+    else:
+        return None
+    for name in (*_MOST_TEMPTING, *guessed):
+        if (guess := guessed.get(name)) and guess in question.options and guess != question.answer:
+            return example.prompt, guess, name.replace(" container", " place")
+    return None

@@ -1,0 +1,132 @@
+"""Decide which option a free-text reply chooses.
+
+When in doubt the reply is unreadable, because a false `wrong` makes a story look hard.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import StrEnum
+from typing import NamedTuple
+
+from tomworld.grading.choosing import ANSWERS, choose, is_firm
+from tomworld.grading.clauses import BARE, FOILS, REVISION, clauses_in
+from tomworld.grading.mentions import UNCLEAR, mark_options
+
+
+class Verdict(StrEnum):
+    """How a reply compares with the gold answer."""
+
+    CORRECT = "correct"
+    WRONG = "wrong"
+    UNREADABLE = "unreadable"
+
+
+class Grade(NamedTuple):
+    verdict: Verdict
+    choice: str | None
+    """What the reply was read as: an option, or a plan. None if it is unreadable."""
+    reason: str = ""
+    """Why a wrong reply is wrong, where the kind of puzzle can tell."""
+
+
+_THINKING = r"(?:\w{1,9}:)?(?:think|thinking|thought|reasoning|scratchpad|analysis)"
+_THINKING_STARTS = re.compile(
+    rf"[<◁]{_THINKING}[>▷]|\[think\]|<\|begin_of_thought\|>|<\|channel\|>analysis", re.IGNORECASE
+)
+_THINKING_ENDS = re.compile(
+    rf"[<◁]/{_THINKING}[>▷]|\[/think\]|<\|end_of_thought\|>"
+    r"|<\|channel\|>final<\|message\|>|assistantfinal",
+    re.IGNORECASE,
+)
+
+_ANSWER_KEY = r"(?:final[_ ]?)?(?:answer|choice)"
+_WRAPPED_ANSWER = re.compile(
+    r"\\boxed\s?\{((?:[^{}]|\{[^{}]{0,500}+\}){0,500}+)\}"
+    rf"|(?:<{_ANSWER_KEY}>|<\|begin_of_box\|>)([^<]{{0,2000}}+)"
+    rf"""|["']{_ANSWER_KEY}["']"""
+    r"""\s{0,9}:\s{0,9}(?:"([^"]{0,500}+)"|'([^']{0,500}+)')""",
+    re.IGNORECASE,
+)
+_MARKUP = re.compile(
+    r"\\[a-zA-Z]+|<(?:b|i|p|em|strong|code|br|end_of_turn)>|</\w{1,30}>|<\|\w{1,30}\|>"
+    r"|~~[^~]{1,200}+~~"
+)
+# Where the answer starts and ends.
+_MARKER = re.compile(
+    "".join(rf"(?<!\b{words} )" for words in (*FOILS, "long", "to", "of the", "this is the"))
+    + r"\banswer (?:is )?:|\bfinal answer (?:is :|is\b|:|\n)"
+)
+_NEXT_QUESTION = re.compile(r"\n (?:question|q) :")
+_SENTENCE = re.compile(r"(?:@\?|[^.?\n])+[.?\n]?")
+
+
+def grade(reply: str, answer: str, options: Sequence[str]) -> Verdict:
+    """Compare the option that a reply chooses with the gold answer."""
+    return grade_choice(reply, answer, options).verdict
+
+
+def grade_choice(reply: str, answer: str, options: Sequence[str]) -> Grade:
+    choice = read_choice(reply, options if answer in options else [*options, answer])
+    if choice is None:
+        return Grade(Verdict.UNREADABLE, None)
+    return Grade(Verdict.CORRECT if choice == answer else Verdict.WRONG, choice)
+
+
+def after_thinking(reply: str) -> str:
+    """What follows a reasoning model's thinking; nothing, if the thinking never ends."""
+    rest = _THINKING_ENDS.split(reply)[-1]
+    return "" if _THINKING_STARTS.search(rest) else rest.strip()
+
+
+def read_choice(reply: str, options: Sequence[str]) -> str | None:
+    """The option that a reply chooses, or None unless it clearly chooses one."""
+    reply = after_thinking(reply)
+    if reply and reply in options:
+        return reply
+    marks = _read(mark_options(_unwrap(reply), options))
+    if len(marks) != 1 or UNCLEAR in marks:
+        return None
+    return options[int(marks.pop()[1:])]
+
+
+def _unwrap(reply: str) -> str:
+    """Turn JSON, answer tags and LaTeX boxes into plain `answer:` lines."""
+    with suppress(ValueError, RecursionError):
+        data = json.loads(reply[reply.index("{") :].rstrip("`"))
+        for key, value in reversed(data.items()) if isinstance(data, dict) else ():
+            if re.fullmatch(_ANSWER_KEY, key, re.IGNORECASE):
+                reply = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+                break
+    reply = _WRAPPED_ANSWER.sub(lambda found: f"\nanswer: {''.join(found.groups(''))}\n", reply)
+    return _MARKUP.sub(" ", reply)
+
+
+def _read(text: str) -> set[str]:
+    """Narrow a reply to the part that answers, and give the options put forward there."""
+    # A base model answers, and then goes on to ask itself the next question.
+    own = _NEXT_QUESTION.split(text, maxsplit=1)[0]
+    if BARE.match(own.removeprefix("answer :").strip(" .\n")):
+        text = own
+    *before_marker, text = _MARKER.split(text)
+    sentences = [found for found in _SENTENCE.findall(text) if re.search(r"[^\W\d]|@", found)]
+    clauses = clauses_in(sentences)
+    opening = clauses_in(sentences[:1])
+    rest = clauses[len(opening) :]
+    is_revised = any(REVISION.search(c.said) or ANSWERS.search(c.text) for c in rest)
+    if before_marker and opening and not is_revised:
+        if "@" not in sentences[0] and re.fullmatch(r"\w+(?: \w+){0,2}", opening[0].said):
+            return set()  # "Answer: the fridge"
+        if any(map(is_firm, opening)) and (marks := choose(opening)):
+            return marks
+    if _is_cut_off(sentences) and not any(map(is_firm, clauses[:1])):
+        return set()
+    return choose(clauses)
+
+
+def _is_cut_off(sentences: list[str]) -> bool:
+    """Reasoning that stops in mid-sentence has not reached its answer."""
+    if len(sentences) < 2 or "@" in sentences[-1]:
+        return False
+    return sentences[-2].endswith(".") and not sentences[-1].endswith((".", "?", "\n"))

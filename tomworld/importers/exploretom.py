@@ -1,0 +1,169 @@
+"""ExploreToM (Sclar et al., 2025): a CSV file with one row for each question."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tomworld.actions import Action, Carry, Chat, Move, Noticeable, Story, Tell
+from tomworld.errors import StoryError
+from tomworld.importers.published import Probe, Published, Row, place_options
+from tomworld.importers.reading import literal, read_table, require
+from tomworld.importers.replaying import (
+    CONTAINER,
+    OBJECT,
+    PEOPLE,
+    PERSON,
+    ROOM,
+    THING,
+    WHO,
+    Grammar,
+    Replay,
+    Sentence,
+    check_in,
+    entering,
+    free_text,
+    leaving,
+    people_in,
+    play,
+)
+from tomworld.puzzles.question import YES_NO
+
+_TOLD = f"{WHO} told (?:privately to (?P<to>{PERSON})|out loud)"
+SENTENCES = Grammar(
+    enter=f"{WHO} entered {ROOM}",
+    leave=f"{WHO} left {ROOM}",
+    move=f"{WHO} moved {OBJECT} to {CONTAINER}, which is also located in {ROOM}",
+    carry=f"{WHO} moved {OBJECT} to {ROOM}(?:, leaving {CONTAINER} in its .+)?",
+    tell=f"{_TOLD} that (?:{OBJECT}|(?P<someone>{PERSON})) is in the (?P<place>{THING})",
+    chat=f"{_TOLD} about (?:the )?(?P<topic>{THING})",
+    modify=f"While this action was happening, (?:(?P<peeking>{PEOPLE}) witnessed [^;]+)?"
+    f"(?:; also, )?(?:(?P<distracted>{PEOPLE}) got distracted [^;]+)?",
+)
+_NEEDED = ("story_structure", "question", "expected_answer")
+_PARAMS, _PROSE, _PART = "qprop=params", "infilled_story", "param=story_type"
+_FLAGS = ("qprop=non_unique_mental_state", "sprop=is_false_belief_story")
+_BOOLEANS = {"0": False, "false": False, "1": True, "true": True}
+_KNOWS = ("knows about it", "does not know about it")
+
+
+def read(path: Path) -> list[Published]:
+    stories: dict[tuple[str, str], Published] = {}
+    for number, (where, cells) in enumerate(read_table(path, (*_NEEDED, _PARAMS)), 1):
+        require(cells, _NEEDED, where)
+        text, wording, label = (cells.pop(name) for name in _NEEDED)
+        prose, part = cells.pop(_PROSE, ""), cells.pop(_PART, None)
+        if (text, prose) not in stories:
+            stories[text, prose] = Published(text, replay, part, {"prose": prose} if prose else {})
+        row = Row(number, wording, label, (), probe(cells[_PARAMS], wording), _typed(cells))
+        stories[text, prose].rows.append(row)
+    for story in stories.values():
+        _offer_options(story)
+    return list(stories.values())
+
+
+def _typed(cells: dict[str, str]) -> dict[str, Any]:
+    """Copies of the set spell their booleans as 0 and 1, or as False and True."""
+    return {
+        name: _BOOLEANS.get(cell.lower().removesuffix(".0"), cell)
+        if name.startswith(_FLAGS)
+        else cell
+        for name, cell in cells.items()
+    }
+
+
+def probe(params: str, wording: str) -> Probe | None:
+    """`params` is a Python tuple: the people asked about, the subject and the kind of question."""
+    try:
+        people, subject, kind = literal(params)
+        chain = (people,) if isinstance(people, str) else tuple(people or ())
+    except (ValueError, TypeError):
+        return None
+    if not all(isinstance(name, str) and name.isprintable() for name in (*chain, subject, kind)):
+        return None
+    if kind.startswith("<knowledge>"):
+        return Probe(chain, "topic", subject.removeprefix("the "))
+    if kind.startswith("<state_update>"):
+        return Probe(chain, "state", subject)
+    if not (place := re.search("(container|room)_location", kind)):
+        return None
+    if kind.startswith("memory_before_event"):
+        event = wording.partition(f"{subject} before ")[2]
+        return Probe(chain, place[1], subject, before=SENTENCES.read(event).text)
+    return Probe(chain, place[1], subject, at_first=kind.startswith("memory"))
+
+
+def _sentences(text: str) -> list[Sentence]:
+    return SENTENCES.read_all(re.split(r"(?<=\.)\s+", text))
+
+
+def _offer_options(story: Published) -> None:
+    """The set has none. Places are those that the story or its other labels name."""
+    sentences = _sentences(story.text)
+    places = {
+        fact: {s.names[fact] for s in sentences if fact in s.names}
+        | {row.label for row in story.rows if row.probe and row.probe.fact == fact}
+        for fact in ("container", "room")
+    }
+    for index, row in enumerate(story.rows):
+        if pair := next((pair for pair in (YES_NO, _KNOWS) if row.label.lower() in pair), None):
+            story.rows[index] = row._replace(label=row.label.lower(), options=pair)
+        else:
+            fact = row.probe.fact if row.probe and row.probe.fact in places else "place"
+            named = places.get(fact, places["container"] | places["room"])
+            story.rows[index] = row._replace(options=place_options(fact, row.label, named))
+
+
+def replay(published: Published) -> Replay:
+    """Containers are closed. A sentence on who peeked or was distracted follows its action."""
+    sentences = _sentences(published.text)
+    rooms = {s.names["room"] for s in sentences if "room" in s.names}
+    modifiers = {s.number - 1: s.names for s in sentences if s.kind == "modify"}
+
+    def actions_for(sentence: Sentence, story: Story) -> list[Action]:
+        actions = _actions(sentence, story, rooms)
+        if 0 in modifiers:
+            raise StoryError("no action comes before it")
+        if (names := modifiers.get(sentence.number)) is None:
+            return actions
+        if not actions or not isinstance(action := actions[0], Noticeable):
+            raise StoryError("nobody can peek at this kind of action or be distracted from it")
+        peeking, distracted = (people_in(names.get(key, "")) for key in ("peeking", "distracted"))
+        return [replace(action, peeking=peeking, distracted=distracted)]
+
+    return play(sentences, actions_for)
+
+
+def _actions(sentence: Sentence, story: Story, rooms: set[str]) -> list[Action]:
+    names = sentence.names
+    if sentence.kind == "modify":
+        return []
+    person = names["person"]
+    if sentence.kind == "enter":
+        return entering(person, names["room"], story)
+    if sentence.kind == "leave":
+        return leaving(person, names["room"], story)
+    if sentence.kind == "move":
+        check_in(person, names["room"], story)
+        return [Move(person, names["object"], names["container"])]
+    if sentence.kind == "carry":
+        place = story.scene.place(names["object"])
+        if place and place.container and "container" not in names:
+            raise free_text(sentence)  # A real carry would name the container that is left.
+        return [Carry(person, names["object"], names["room"])]
+    if sentence.kind == "chat":
+        return [Chat(person, names["topic"], names.get("to"))]
+    return [_claim(names, story, rooms)]
+
+
+def _claim(names: Mapping[str, str], story: Story, rooms: set[str]) -> Action:
+    person, to, place = names["person"], names.get("to"), names["place"]
+    if "someone" in names:
+        # The engine has no claim about a person, and the set asks about none: it is only talk.
+        return Chat(person, f"the whereabouts of {names['someone']}", to)
+    if (object := names["object"]) in story.scene.containers:
+        raise StoryError(f"a claim must be about an object, and the {object} is a container")
+    if place in rooms:
+        return Tell(person, object, to, room=place)
+    return Tell(person, object, to, container=place)

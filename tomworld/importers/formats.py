@@ -1,0 +1,95 @@
+"""Public sets as records."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tomworld.errors import TomworldError, one_of
+from tomworld.files import PathLike
+from tomworld.importers import exploretom, hitom, mysteries, tomi
+from tomworld.importers.checking import Checked, Finding, check
+from tomworld.importers.published import Published
+from tomworld.puzzles.record import Record
+from tomworld.seeds import digest
+
+_READERS: dict[str, Callable[[Path], list[Published]]] = {
+    "tomi": tomi.read,
+    "hitom": hitom.read,
+    "exploretom": exploretom.read,
+    "musr": mysteries.read_musr,
+    "true-detective": mysteries.read_true_detective,
+}
+FORMATS = tuple(_READERS)
+REPLAYED_FORMATS = ("tomi", "hitom", "exploretom")
+
+
+def import_records(path: PathLike, format: str, *, relabel: bool = False) -> Iterator[Record]:
+    """One record for each story, with its text, questions and labels as published.
+
+    With `relabel`, the engine's answer takes the place of each label that it disputes. A question
+    to which it has no definite answer is left out, and listed in `extra["import"]["removed"]`.
+    """
+    name = format_named(format, "--relabel" if relabel else None)
+    return (record_of(id, story, name, relabel) for id, story in checked_stories(path, name))
+
+
+def format_named(format: str, replayed_for: str | None = None) -> str:
+    name = one_of("--format", format, FORMATS)
+    if replayed_for and name not in REPLAYED_FORMATS:
+        raise TomworldError(
+            f"{name} is free prose, which the engine cannot replay: "
+            f"{replayed_for} takes {', '.join(REPLAYED_FORMATS)}"
+        )
+    return name
+
+
+def checked_stories(path: PathLike, format: str) -> Iterator[tuple[str, Checked]]:
+    """With their ids. The whole file is read at once, so a bad one fails before any is given."""
+    stories = _READERS[format](Path(path))
+    if not stories:
+        raise TomworldError(f"{path}: holds no questions")
+    return zip(_ids(stories, format), map(check, stories), strict=True)
+
+
+def _ids(stories: list[Published], format: str) -> Iterator[str]:
+    """From the text, so that a story has one id in every file and with any labels."""
+    seen: Counter[str] = Counter()
+    for story in stories:
+        id = f"{format}-{digest(story.text, story.extra.get('prose'))}"
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}-{seen[id]}"
+
+
+def record_of(id: str, checked: Checked, format: str, relabel: bool = False) -> Record:
+    published = checked.published
+    questions, rows, removed = [], [], []
+    for finding in checked.findings:
+        answer = finding.engine if relabel and not finding.not_audited else finding.row.label
+        if answer is None:
+            removed.append({"question": finding.row.wording, **_row(finding)})
+        else:
+            questions.append(finding.labelled(answer))
+            rows.append(_row(finding))
+    about = {"not_replayed": checked.not_replayed, "rows": rows, "removed": removed}
+    return Record(
+        id=id,
+        story=checked.story,
+        rules="",
+        text=published.text,
+        questions=questions,
+        source={"command": "import", "format": format, "part": published.part, "relabel": relabel},
+        extra={**published.extra, "import": about},
+    )
+
+
+def _row(finding: Finding) -> dict[str, Any]:
+    row = finding.row
+    cause = {"reason": finding.not_audited} if finding.not_audited else {"engine": finding.engine}
+    return {
+        "row": row.number,
+        "label": row.label,
+        "verdict": finding.verdict,
+        **cause,
+        "fields": row.fields,
+    }

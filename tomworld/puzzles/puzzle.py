@@ -1,0 +1,94 @@
+"""One puzzle of any kind. Search, narration, export and evaluation know no more than this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from math import ceil
+from typing import Any, ClassVar, Self
+
+from tomworld.grading import Grade, grade_choice
+from tomworld.puzzles.panel import FULL_PANEL, Panel
+from tomworld.puzzles.question import Question
+from tomworld.puzzles.step import Step
+from tomworld.puzzles.trace import Trace
+from tomworld.seeds import digest
+
+
+class Puzzle(ABC):
+    domain: ClassVar[str]
+    """The name of its kind. `register_domain` sets it."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The plain words, which hold all that the answers rest on."""
+
+    @abstractmethod
+    def questions(self) -> list[Question]:
+        """The questions that its record holds, with their gold answers."""
+
+    @abstractmethod
+    def trace(self, question: Question, style: str = "explicit") -> Trace:
+        """How the answer follows. The implicit style may leave out steps."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The structure from which the text and the answers follow."""
+
+    @classmethod
+    @abstractmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self: ...
+
+    @property
+    def rules(self) -> str:
+        """The preamble of every prompt."""
+        return ""
+
+    def record_fields(self) -> dict[str, Any]:
+        """The fields of a record that hold the structure."""
+        return {"puzzle": self.to_dict()}
+
+    def notes(self) -> dict[str, Any]:
+        """More fields for a new record, such as `cast` or `solution`."""
+        return {}
+
+    def grade(self, question: Question, reply: str) -> Grade:
+        """Judge a reply. A kind whose questions have no options must override this."""
+        return grade_choice(reply, question.answer, question.options)
+
+    def steps(self) -> list[Step]:
+        """The story in the pieces that are narrated one at a time."""
+        return [Step(line) for line in self.text.splitlines() if line]
+
+    def control(self) -> Question | None:
+        """An easy question, which shows whether a model followed the story at all."""
+        return next((question for question in self.questions() if question.is_control), None)
+
+    def panel(self) -> Panel:
+        """What a search asks. Few questions are asked in several orders of their options."""
+        questions = [question for question in self.questions() if not question.is_control]
+        wordings = sum(len(question.wordings) for question in questions)
+        return Panel.of(questions, self.control(), ceil(FULL_PANEL / max(wordings, 1)))
+
+    def structure(self) -> str:
+        """A hash that is the same for puzzles that differ only in cast and wording."""
+        return digest(self.text)
+
+    def outline(self) -> str:
+        """Like `structure`, but it also ignores the steps that affect no answer."""
+        return self.structure()
+
+    def features(self, question: Question) -> frozenset[str]:
+        """What answering takes, as clauses such as "someone overhears a phone call".
+
+        A search learns which of them go with errors, and a diagnosis quotes them. They name no
+        member of the cast.
+        """
+        return frozenset()
+
+    def option_features(self, question: Question) -> Mapping[str, list[str]]:
+        """For each option, the names of whatever might draw a reader to it, rightly or wrongly."""
+        return {option: ["gold"] * (option == question.answer) for option in question.options}
+
+    def guesses(self, question: Question) -> dict[str, str | None]:
+        """The answer of each shortcut that this kind should not reward, by its name."""
+        return {}

@@ -1,0 +1,55 @@
+"""A question, and the prompt that puts it to a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+YES_NO = ("yes", "no")
+
+
+@dataclass  # No slots: orjson writes a plain dataclass faster.
+class Question:
+    question: str
+    answer: str
+    options: tuple[str, ...]
+    """Empty if the puzzle judges a reply in some other way."""
+    chain: tuple[str, ...] = ()
+    fact: str = "other"
+    """What is asked of a belief story. A control of another kind of puzzle has "memory"."""
+    subject: str = ""
+    state: str | None = None
+    rewordings: tuple[str, ...] = ()
+    false_belief: bool = False
+    interesting: bool = False
+    contested: bool = False
+    effective_order: int | None = None
+    shortcut_free: bool | None = None
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        return self.question, *self.rewordings
+
+    @property
+    def order(self) -> int:
+        return len(self.chain)
+
+    @property
+    def is_control(self) -> bool:
+        """Whether it only checks that a model followed the story."""
+        return not self.chain and self.fact != "other"
+
+    @property
+    def is_certified(self) -> bool:
+        """No shorter chain gives its answer, and each layer rests on an action of its own."""
+        return bool(self.shortcut_free) and self.effective_order == len(self.chain)
+
+
+def prompt_for(rules: str, text: str, wording: str, options: Sequence[str]) -> str:
+    """The question comes last, so that prompts about one story share a prefix."""
+    question = f"Question: {wording}"
+    if options:
+        question += f"\nAnswer with exactly one of: {menu(options)}."
+    return "\n\n".join(part for part in (rules, text, question) if part)
+
+
+def menu(options: Sequence[str]) -> str:
+    return ("; " if any("," in option for option in options) else ", ").join(options)

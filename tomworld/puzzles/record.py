@@ -1,0 +1,220 @@
+"""One puzzle as one JSON line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import blake2b
+from typing import Any, Self, TypeVar
+
+import orjson
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from tomworld.errors import TomworldError, explain
+from tomworld.grading import Grade, grade_choice
+from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
+from tomworld.puzzles.fields import CastNotes
+from tomworld.puzzles.puzzle import Puzzle
+from tomworld.puzzles.question import Question, prompt_for
+
+T = TypeVar("T")
+
+SCHEMA_VERSION = 1
+
+_NO_ACTIONS: dict[str, Any] = {"open_containers": [], "actions": None}
+_NOT_GIVEN: Any = object()
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Record:
+    id: str
+    puzzle: Puzzle | None
+    """None for an imported story that cannot be replayed."""
+    rules: str
+    text: str
+    questions: list[Question]
+    source: dict[str, Any]
+    """Where it came from."""
+    extra: dict[str, Any]
+    """Every other field of the line, as JSON. The properties below give the project's own."""
+
+    def __init__(
+        self,
+        *,
+        id: str,
+        rules: str,
+        text: str,
+        questions: list[Question],
+        puzzle: Puzzle | None = None,
+        story: Any = _NOT_GIVEN,
+        source: dict[str, Any] | None = None,
+        extra: dict[str, Any] | None = None,
+    ) -> None:
+        """A `Story` may be given in place of the puzzle."""
+        if story is not _NOT_GIVEN:
+            puzzle = None if story is None else _belief_puzzle(story, 2)
+        values = id, puzzle, rules, text, questions, source or {}, extra or {}
+        for name, value in zip(self.__slots__, values, strict=True):
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def of(cls, story: Any, max_order: int = 2) -> Self:
+        """A `Story` or a puzzle of your own, with its text and every question."""
+        puzzle = story if isinstance(story, Puzzle) else _belief_puzzle(story, max_order)
+        return cls.from_puzzle(puzzle, {"command": "ask"})
+
+    @classmethod
+    def from_puzzle(cls, puzzle: Puzzle, source: dict[str, Any]) -> Self:
+        text = puzzle.text
+        return cls(
+            id=id_of(text),
+            puzzle=puzzle,
+            rules=puzzle.rules,
+            text=text,
+            questions=puzzle.questions(),
+            source=source,
+            extra=puzzle.notes(),
+        )
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], max_order: int = 2) -> Self:
+        """A stored record as it is. A bare story or puzzle gets its text and questions."""
+        if "actions" not in data and isinstance(data.get("story"), dict):
+            data = {key: value for key, value in data.items() if key != "story"} | data["story"]
+        try:
+            line = _Line.model_validate(data)
+        except ValidationError as error:
+            raise TomworldError(explain(error)) from None
+        if line.schema_version > SCHEMA_VERSION:
+            raise TomworldError(f"schema_version {line.schema_version} needs a newer tomworld")
+        # Beside `actions`, a field called `domain` or `puzzle` may be a user's own.
+        is_belief = "actions" in data or "puzzle" not in data or "domain" not in data
+        domain = domain_named(DEFAULT_DOMAIN if is_belief else str(data["domain"]))
+        puzzle = domain.load(data, max_order)
+        extra = dict(line.model_extra or {})
+        if not is_belief:
+            del extra["puzzle"], extra["domain"]
+        elif extra.get("domain") == DEFAULT_DOMAIN:
+            del extra["domain"]
+        if line.text is not None and line.questions is not None:
+            made = cls(id="", puzzle=puzzle, rules="", text=line.text, questions=line.questions)
+        else:
+            made = cls.of(puzzle)
+        return replace(
+            made,
+            id=str(id_of(made.text) if line.id is None else line.id),
+            rules=made.rules if line.rules is None else line.rules,
+            source=made.source if line.source is None else _as_dict(line.source),
+            extra=made.extra | extra,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = orjson.loads(self.to_json())
+        return data
+
+    def to_json(self) -> bytes:
+        """One line, with its newline."""
+        line = {
+            "schema_version": SCHEMA_VERSION,
+            "id": self.id,
+            "domain": self.domain,
+            **(self.puzzle.record_fields() if self.puzzle else _NO_ACTIONS),
+            "rules": self.rules,
+            "text": self.text,
+            "questions": self.questions,
+            "source": self.source,
+            **self.extra,
+        }
+        return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+
+    @property
+    def domain(self) -> str:
+        return self.puzzle.domain if self.puzzle else DEFAULT_DOMAIN
+
+    @property
+    def story(self) -> Any:
+        """The `Story` of a belief record. None for other kinds, or if it cannot be replayed."""
+        return getattr(self.puzzle, "story", None) if self.domain == DEFAULT_DOMAIN else None
+
+    @property
+    def cast(self) -> CastNotes | None:
+        return self._field("cast", CastNotes)
+
+    @property
+    def twin(self) -> str | None:
+        """The id of its twin."""
+        return self._field("twin", str)
+
+    @property
+    def prose(self) -> str | None:
+        return self._field("prose", str)
+
+    @property
+    def solution(self) -> str | None:
+        """A worked explanation of the answer."""
+        return self._field("solution", str)
+
+    def with_fields(self, **fields: object) -> Self:
+        """A copy with these optional fields set. None removes one."""
+        merged = self.extra | {
+            name: value.model_dump(mode="json") if isinstance(value, BaseModel) else value
+            for name, value in fields.items()
+        }
+        removed = {name for name, value in fields.items() if value is None}
+        return replace(self, extra={k: v for k, v in merged.items() if k not in removed})
+
+    def told(self, narrated: bool = False) -> str:
+        """The plain text, or the prose."""
+        if not narrated:
+            return self.text
+        if self.prose is None:
+            raise TomworldError(f"story {self.id} has no prose: narrate it with tomworld infill")
+        return self.prose
+
+    def prompt(
+        self, question: Question, *, wording: int = 0, rules: bool = True, narrated: bool = False
+    ) -> str:
+        """What `search` sends to a model."""
+        lead, text = self.rules if rules else "", self.told(narrated)
+        return prompt_for(lead, text, question.wordings[wording], question.options)
+
+    def grade(self, question: Question, reply: str) -> Grade:
+        if self.puzzle:
+            return self.puzzle.grade(question, reply)
+        return grade_choice(reply, question.answer, question.options)
+
+    def _field(self, name: str, kind: type[T]) -> T | None:
+        """None if it is absent, or is a user's own field that has the same name."""
+        try:
+            value: T = _adapter(kind).validate_python(self.extra.get(name))
+        except ValidationError:
+            return None
+        return value
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    schema_version: int = SCHEMA_VERSION
+    id: str | int | None = None
+    open_containers: Any = None
+    actions: Any = None
+    rules: str | None = None
+    text: str | None = None
+    questions: list[Question] | None = None
+    source: dict[str, Any] | str | None = None
+
+
+def id_of(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def _belief_puzzle(story: Any, max_order: int) -> Puzzle:
+    puzzle: Puzzle = domain_named(DEFAULT_DOMAIN).puzzle_type(story, max_order)
+    return puzzle
+
+
+def _as_dict(source: dict[str, Any] | str) -> dict[str, Any]:
+    return source if isinstance(source, dict) else {"note": source}
+
+
+_adapter: Any = cache(TypeAdapter)

@@ -1,0 +1,67 @@
+"""Random puzzles of any kind, as records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from tomworld.contexts import Context
+from tomworld.errors import RequirementsError
+from tomworld.puzzles.domain import AnyDomain, Given, make_domain
+from tomworld.puzzles.record import Record
+from tomworld.seeds import random_for
+
+_TRIES = 2000
+
+
+def sample(
+    requirements: Given = None,
+    stories: int = 10,
+    *,
+    domain: str | None = None,
+    seed: int | str = 0,
+    balance: bool = False,
+    twins: bool = False,
+    contexts: Sequence[Context] | None = None,
+) -> Iterator[Record]:
+    """Random stories, made as they are read. With `twins`, `stories` counts the pairs."""
+    if stories < 1:
+        raise RequirementsError(f"`stories` must be 1 or more, not {stories}")
+    kind = make_domain(requirements, domain, contexts, balance)
+    return (
+        record
+        for index in range(stories)
+        for record in draw_records(
+            kind,
+            {"command": "sample", "seed": seed, "index": index},
+            random_for(seed, "sample", index),
+            twins,
+        )
+    )
+
+
+def draw_records(
+    domain: AnyDomain, source: dict[str, Any], random: Random, twins: bool = False
+) -> list[Record]:
+    """One record, or a pair of twins."""
+    source = {**source, "requirements": domain.requirements}
+    for _ in range(_TRIES):
+        puzzles = [domain.sample(random)]
+        if twins:
+            puzzles.append(domain.twin(puzzles[0], random))
+        records = [Record.from_puzzle(puzzle, source) for puzzle in puzzles] if all(puzzles) else []
+        if records and domain.balance:
+            records = balanced(domain, records, random)
+        if records and twins:
+            first, second = records
+            return [first.with_fields(twin=second.id), second.with_fields(twin=first.id)]
+        if records:
+            return records
+    wanted = "twins" if twins else "balance"
+    raise RequirementsError(f"these stories are too small for `{wanted}`: allow longer ones")
+
+
+def balanced(domain: AnyDomain, records: list[Record], random: Random) -> list[Record]:
+    """The records with the questions that the domain keeps, or none if it rejects them."""
+    kept = domain.balanced([(record.puzzle, record.questions) for record in records], random)
+    return [replace(r, questions=asked) for r, asked in zip(records, kept or (), strict=False)]

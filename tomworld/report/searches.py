@@ -1,0 +1,121 @@
+"""What searched stories record about their own search."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from tomworld.errors import TomworldError, explain
+from tomworld.evaluate.results import Call, Graded, Result
+from tomworld.evaluate.runs import Config, Run
+from tomworld.grading import Verdict
+from tomworld.models import Reply
+from tomworld.puzzles.record import Record
+
+SEARCH = "search"
+"""In the place of a solver's name, for the replies that a search stored."""
+_POINTS = 120
+_DRAWN = 30
+
+
+class _Reply(BaseModel):
+    question: str
+    reply: str
+    choice: str | None
+    verdict: Verdict
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class _Search(BaseModel):
+    model: str
+    strategy: str = ""
+    questions_asked: int = 0
+    replies: list[_Reply] = []
+    progress: list[tuple[int, float | None]] = []
+
+
+def search_of(record: Record) -> _Search | None:
+    if not isinstance(found := record.extra.get("search"), dict):
+        return None
+    try:
+        return _Search.model_validate(found)
+    except ValidationError as error:
+        raise TomworldError(f"story {record.id}: search.{explain(error)}") from None
+
+
+def stored_runs(name: str, records: Iterable[Record]) -> list[Run]:
+    """The replies that the stories were chosen by, as one run for each target model."""
+    runs: dict[str, Run] = {}
+    for record in records:
+        if not (search := search_of(record)) or not search.replies:
+            continue
+        config = Config(model=search.model, solver=SEARCH, all_wordings=True)
+        run = runs.setdefault(search.model, Run(name, name, config, []))
+        for result in _results(len(run.records), record, search.replies):
+            run.results[result.key] = result
+        run.records.append(record)
+    return list(runs.values())
+
+
+def _results(story: int, record: Record, replies: list[_Reply]) -> Iterable[Result]:
+    asked = {
+        text: (number, wording)
+        for number, question in enumerate(record.questions)
+        for wording, text in enumerate(question.wordings)
+    }
+    for stored in replies:
+        if stored.question in asked:
+            reply = Reply(stored.reply, None, False, stored.prompt_tokens, stored.completion_tokens)
+            yield Result(
+                story=story,
+                question=asked[stored.question][0],
+                wording=asked[stored.question][1],
+                id=record.id,
+                choice=stored.choice,
+                verdict=stored.verdict,
+                replies=(Graded(stored.reply),),
+                calls=(Call("", stored.question, reply),),
+            )
+
+
+def progress_curves(records: Iterable[Record]) -> list[dict[str, Any]]:
+    """For each model and strategy, the best story's accuracy against the questions asked."""
+    groups: dict[tuple[str, str], dict[object, _Search]] = defaultdict(dict)
+    for record in records:
+        if (search := search_of(record)) and _curve(search):
+            # One search may give several stories.
+            origin = str(record.source.get("seed")), str(record.source.get("index", record.id))
+            groups[search.model, search.strategy][*origin, *search.progress] = search
+    return [
+        {
+            "model": model,
+            "strategy": strategy,
+            "searches": len(searches),
+            "mean": _mean_curve(list(searches.values())),
+            "each": [_curve(search) for search in list(searches.values())[:_DRAWN]],
+        }
+        for (model, strategy), searches in groups.items()
+    ]
+
+
+def _curve(search: _Search) -> list[tuple[int, float]]:
+    """Its scored points, drawn out to the search's last question."""
+    points = [(asked, best) for asked, best in search.progress if best is not None]
+    return points + [(max(asked, search.questions_asked), best) for asked, best in points[-1:]]
+
+
+def _mean_curve(searches: list[_Search]) -> list[tuple[int, float]]:
+    """From where every search has a score. One that has ended keeps its last."""
+    curves = [_curve(search) for search in searches]
+    first = max(curve[0][0] for curve in curves)
+    turns = sorted({asked for curve in curves for asked, _ in curve if asked >= first})
+    kept = sorted({*turns[:: len(turns) // _POINTS + 1], turns[-1]})
+
+    def best_by(curve: list[tuple[int, float]], asked: int) -> float:
+        return curve[bisect_right(curve, asked, key=lambda point: point[0]) - 1][1]
+
+    return [(asked, round(fmean(best_by(c, asked) for c in curves), 4)) for asked in kept]

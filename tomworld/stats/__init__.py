@@ -1,0 +1,1 @@
+"""Counts, baselines and measures of novelty for a set of records."""
