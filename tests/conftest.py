@@ -16,6 +16,23 @@ settings.load_profile("quick")
 os.environ.setdefault("TOMWORLD_MODELS_DIR", str(user_cache_path("tomworld") / "models"))
 
 
+def fail_if_skipped_in_ci(report):
+    """CI provides every file, browser and server, so a skip there would hide a broken setup."""
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"CI may skip nothing. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
 @pytest.fixture(autouse=True)
 def empty_reply_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TOMWORLD_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
