@@ -15,8 +15,9 @@ from itertools import count
 from random import Random
 from statistics import fmean, quantiles
 
-from tomworld.domains.belief.generator.sampler import Sampler
-from tomworld.domains.belief.requirements import Requirements, make_plan
+from tomworld.domains.belief.generator.spec import make_spec
+from tomworld.domains.belief.generator.stories import StoryGenerator
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.domains.belief.structure import essence_of
 from tomworld.errors import LimitReached
 from tomworld.models import DEFAULT_MODEL, Meter, load_model
@@ -67,8 +68,8 @@ class Counted:
 
 def run(strategy, actions, seed, questions, model):
     """The confirmed trials, each with a trial in a third cast."""
-    plan = make_plan(Requirements(actions=actions, max_order=1))
-    ground = Ground(Sampler(plan), OBJECTIVES["hard"], rules=True)
+    spec = make_spec(Requirements(actions=actions, max_order=1))
+    ground = Ground(StoryGenerator(spec), OBJECTIVES["hard"], rules=True)
     searcher, hunts = STRATEGIES[strategy](ground), []
     limited = load_model(Counted(model), meter=Meter(max_calls=questions))
     with suppress(LimitReached):

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from tomworld.datasets.config import Config, Infill, Search, without_secrets
 from tomworld.datasets.grid import Cell, find_cells
 from tomworld.datasets.reading import ConfigLike, read_config
+from tomworld.domains.belief.generator.spec import make_spec
 from tomworld.domains.belief.questions.panel import panel_for
-from tomworld.domains.belief.requirements import make_plan
 from tomworld.infill.pipeline import narrate
 from tomworld.models import Meter, Reply, Request, Settings, load_model
 from tomworld.puzzles.record import Record
@@ -113,7 +113,7 @@ def _needs(config: Config, cell: Cell, record: Record) -> Iterator[_Need]:
 
 def _searching(search: Search, cell: Cell, record: Record) -> _Need:
     assert record.story
-    asked = len(panel_for(record.story, make_plan(cell.requirements)).probes) + 1
+    asked = len(panel_for(record.story, make_spec(cell.requirements)).probes) + 1
     most = max(asked, _MOST_QUESTIONS)
     tokens = len(record.prompt(record.questions[-1], rules=search.rules)) / _LETTERS_PER_TOKEN
     return _Need("target", search.budget * asked, search.budget * most, tokens, _ANSWER_TOKENS)

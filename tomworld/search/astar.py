@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.growth import grow
+from tomworld.domains.belief.generator.random_actions import with_random_action
 from tomworld.domains.belief.questions.builder import has_interesting_question
 from tomworld.domains.belief.questions.panel import panel_for
 from tomworld.domains.belief.structure import structure_of
@@ -34,7 +34,7 @@ class AStar:
         barren = 0
         while hunt.left > 0:
             before = hunt.stories_asked
-            if barren < _BARREN_ROOTS and not self.ground.plan.certify:
+            if barren < _BARREN_ROOTS and not self.ground.spec.certify:
                 yield from self._from_root(hunt, seen)
             else:  # Certified stories are built whole, and tiny ones run out of new prefixes.
                 yield from hunt.judge(hunt.begin(self.ground.fresh(hunt.random)))
@@ -57,7 +57,7 @@ class AStar:
 
     def _measure(self, draft: Draft, hunt: Hunt, seen: set[str]) -> Asking[float | None]:
         """g, or None for a story that leads no further."""
-        ground, panel = self.ground, panel_for(draft.story, draft.plan)
+        ground, panel = self.ground, panel_for(draft.story, draft.spec)
         if draft.is_finished():
             if ground.is_askable(panel) and ground.claim(draft.story):
                 yield from hunt.judge(hunt.begin(draft))
@@ -83,7 +83,7 @@ class AStar:
             done = ground.sampler.finish(draft, random)
             if (
                 done
-                and ground.is_askable(panel_for(done.story, done.plan))
+                and ground.is_askable(panel_for(done.story, done.spec))
                 and ground.claim(done.story)
             ):
                 return done
@@ -96,13 +96,15 @@ def _edge(draft: Draft, random: Random) -> Draft | None:
     for _ in range(_EDGE_TRIES):
         child: Draft | None = draft
         for _ in range(random.randint(1, EDGE_ACTIONS)):
-            child = child and grow(child, random)
+            child = child and with_random_action(child, random)
         if child and _distance(child) < distance:
             return child
     return None
 
 
 def _distance(draft: Draft) -> int:
-    plan, scene = draft.plan, draft.story.scene
-    unnamed = plan.people + plan.rooms - len(scene.people) - len(scene.rooms)
-    return draft.shortfall + unnamed + (not has_interesting_question(draft.story, plan.max_order))
+    spec, scene = draft.spec, draft.story.scene
+    unnamed = spec.people + spec.rooms - len(scene.people) - len(scene.rooms)
+    return (
+        draft.actions_needed + unnamed + (not has_interesting_question(draft.story, spec.max_order))
+    )

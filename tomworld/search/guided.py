@@ -86,7 +86,7 @@ class Guided:
             self._offer(edited(node.draft, self.ground.sampler, random))
 
     def _offer(self, draft: Draft | None) -> None:
-        if draft and self.ground.is_askable(panel := panel_for(draft.story, draft.plan)):
+        if draft and self.ground.is_askable(panel := panel_for(draft.story, draft.spec)):
             node = Node(draft, self._read(draft.story, panel, as_listed=False))
             self._frontier.put(node, self._estimate(node))
 

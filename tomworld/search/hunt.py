@@ -6,7 +6,7 @@ from random import Random
 
 from tomworld.actions import Story
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.questions.panel import panel_for
 from tomworld.domains.belief.structure import essence_of, structure_of
 from tomworld.models.readability import UnreadableGuard
@@ -21,9 +21,9 @@ _PATIENCE = 30
 class Ground:
     """What the hunts of one run share."""
 
-    def __init__(self, sampler: Sampler, objective: Objective, rules: bool) -> None:
-        self.sampler, self.plan, self.objective = sampler, sampler.plan, objective
-        self.rules = self.plan.rules if rules else ""
+    def __init__(self, sampler: StoryGenerator, objective: Objective, rules: bool) -> None:
+        self.sampler, self.spec, self.objective = sampler, sampler.spec, objective
+        self.rules = self.spec.rules if rules else ""
         self.guard = UnreadableGuard()
         self._essences: dict[str, str] = {}
         """Of each structure that has been tried."""
@@ -32,7 +32,7 @@ class Ground:
         self._repeats = 0
         random = random_for(0, "panel")
         drafts = (sampler.draw(random) for _ in range(_PATIENCE))
-        self._has_full_panels = any(panel_for(d.story, self.plan).is_full for d in drafts)
+        self._has_full_panels = any(panel_for(d.story, self.spec).is_full for d in drafts)
 
     def is_askable(self, panel: Panel) -> bool:
         """A story that could never be confirmed is not worth a call, unless all are like that."""
@@ -63,13 +63,13 @@ class Ground:
         return trial.is_confirmed
 
     def _essence(self, story: Story) -> str:
-        return essence_of(story, self.plan.max_order, self.plan.certify)
+        return essence_of(story, self.spec.max_order, self.spec.certify)
 
     def fresh(self, random: Random, wanted: Callable[[Panel], bool] = lambda _: True) -> Draft:
         """A random story that is worth asking about, and has been claimed."""
         while True:
             draft = self.sampler.draw(random)
-            panel = panel_for(draft.story, self.plan)
+            panel = panel_for(draft.story, self.spec)
             if self.is_askable(panel) and wanted(panel) and self.claim(draft.story):
                 return draft
 
@@ -99,7 +99,7 @@ class Hunt:
         return self._begin(draft.story, draft.cast.setting, draft.cast.roles)
 
     def begin_recast(self, story: Story, unlike: str | None = None) -> Trial:
-        story, context = self.ground.sampler.casting.recast(story, self.random, unlike)
+        story, context = self.ground.sampler.cast_pool.recast(story, self.random, unlike)
         return self._begin(story, context.setting, {p.name: p.role for p in context.people})
 
     def ask(
@@ -156,7 +156,7 @@ class Hunt:
     def _begin(self, story: Story, setting: str, roles: Mapping[str, str]) -> Trial:
         ground = self.ground
         self.stories_asked += 1
-        panel = panel_for(story, ground.plan)
+        panel = panel_for(story, ground.spec)
         return Trial(story, setting, roles, panel, ground.rules, ground.objective)
 
     def _consider(self, trial: Trial) -> None:

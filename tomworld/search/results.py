@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tomworld.contexts import Context
-from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.generator.spec import make_spec
+from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.puzzle import GeneratedPuzzle
-from tomworld.domains.belief.requirements import Requirements, make_plan
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import RequirementsError, TomworldError, one_of
 from tomworld.models import DEFAULT_MODEL, Client, Model, load_model
 from tomworld.puzzles.domain import Given, options_for
@@ -57,7 +58,7 @@ def search_stories(
             raise RequirementsError(f"--{flag} must be 1 or more, not {number}")
     strategy = one_of("--strategy", strategy, STRATEGIES)
     objective = one_of("--objective", objective, OBJECTIVES)
-    ground = Ground(Sampler(make_plan(requirements), contexts), OBJECTIVES[objective], rules)
+    ground = Ground(StoryGenerator(make_spec(requirements), contexts), OBJECTIVES[objective], rules)
     client = load_model(model)
     run = _Run(ground, client, strategy, seed, all_hard, on_progress)
 
@@ -121,12 +122,12 @@ class _Run:
         return [self._record(trial, hunt) for trial in (best, *others) if trial]
 
     def _record(self, trial: Trial, hunt: Hunt) -> Record:
-        plan, recast = self.ground.plan, trial.recast
+        spec, recast = self.ground.spec, trial.recast
         if recast and not recast.is_complete:
             recast = None
         source = {"command": "search", "seed": self.seed, "index": hunt.index}
-        puzzle = GeneratedPuzzle(trial.story, plan=plan, setting=trial.setting, roles=trial.roles)
-        record = Record.from_puzzle(puzzle, {**source, "requirements": plan.fields})
+        puzzle = GeneratedPuzzle(trial.story, spec=spec, setting=trial.setting, roles=trial.roles)
+        record = Record.from_puzzle(puzzle, {**source, "requirements": spec.fields})
         found = {
             "model": self.client.name,
             "strategy": self.strategy,

@@ -10,7 +10,7 @@ from tests.fairness import unfair_steps
 from tests.reference import Reference
 from tomworld.actions import Carry, Enter, Leave, Look, Move, Story, Tell
 from tomworld.contexts import builtin_contexts
-from tomworld.domains.belief.generator.casts import Casting
+from tomworld.domains.belief.generator.cast_pool import CastPool
 from tomworld.domains.belief.questions import ask, question_about
 from tomworld.domains.belief.questions.builder import is_fair
 from tomworld.domains.belief.requirements import Requirements
@@ -203,10 +203,10 @@ def test_twins_differ_in_one_perception_and_in_an_answer(wanted):
 
 
 def test_recasting_changes_every_name_and_no_structure():
-    casting = Casting()
+    cast_pool = CastPool()
     for index, record in enumerate(sample(Requirements(actions="all", open_share=0.3), 40)):
         story, setting = record.story, record.extra["cast"]["setting"]
-        recast, _ = casting.recast(story, random_for(0, "test", index), unlike=setting)
+        recast, _ = cast_pool.recast(story, random_for(0, "test", index), unlike=setting)
         assert not set(recast.scene.people) & set(story.scene.people)
         assert structure_of(recast) == structure_of(story)
         assert essence_of(recast) == essence_of(story)

@@ -7,11 +7,12 @@ from typing import Any
 from tomworld.contexts import Context
 from tomworld.domains.belief.generator.balance import Balance
 from tomworld.domains.belief.generator.edits import edited
-from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.generator.spec import make_spec
+from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.generator.twins import differing, find_twin
 from tomworld.domains.belief.loader import check_field_names, story_from
 from tomworld.domains.belief.puzzle import BeliefPuzzle, GeneratedPuzzle
-from tomworld.domains.belief.requirements import Requirements, make_plan
+from tomworld.domains.belief.requirements import Requirements
 from tomworld.puzzles import Domain, Question, register_domain
 
 
@@ -28,9 +29,9 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         balance: bool = False,
     ) -> None:
         super().__init__(options, contexts, balance)
-        self.plan = make_plan(options, balance=balance)
-        self.sampler = Sampler(self.plan, contexts)
-        self._balance = Balance(self.plan.certify)
+        self.spec = make_spec(options, balance=balance)
+        self.generator = StoryGenerator(self.spec, contexts)
+        self._balance = Balance(self.spec.certify)
 
     @classmethod
     def load(cls, line: Mapping[str, Any], max_order: int) -> BeliefPuzzle | None:
@@ -42,27 +43,27 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
 
     @property
     def requirements(self) -> dict[str, Any]:
-        return self.plan.fields
+        return self.spec.fields
 
     def sample(self, random: Random) -> GeneratedPuzzle:
-        return GeneratedPuzzle.from_draft(self.sampler.draw(random))
+        return GeneratedPuzzle.from_draft(self.generator.draw(random))
 
     def recast(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle:
         unlike = puzzle.setting if isinstance(puzzle, GeneratedPuzzle) else None
-        story, context = self.sampler.casting.recast(puzzle.story, random, unlike)
+        story, context = self.generator.cast_pool.recast(puzzle.story, random, unlike)
         roles = {person.name: person.role for person in context.people}
-        return GeneratedPuzzle(story, plan=self.plan, setting=context.setting, roles=roles)
+        return GeneratedPuzzle(story, spec=self.spec, setting=context.setting, roles=roles)
 
     def edit(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
         if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
             return None
-        draft = edited(puzzle.draft, self.sampler, random)
+        draft = edited(puzzle.draft, self.generator, random)
         return GeneratedPuzzle.from_draft(draft) if draft else None
 
     def twin(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
         if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
             return None
-        draft = find_twin(puzzle.draft, self.sampler.accepts, random)
+        draft = find_twin(puzzle.draft, self.generator.accepts, random)
         return GeneratedPuzzle.from_draft(draft, puzzle.questions()) if draft else None
 
     def balanced(

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 from tomworld.actions import Story, rules_for
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.sampler import questions_of
+from tomworld.domains.belief.generator.spec import Spec
+from tomworld.domains.belief.generator.stories import questions_of
 from tomworld.domains.belief.loader import story_from
 from tomworld.domains.belief.option_features import Reading
 from tomworld.domains.belief.questions import ask
 from tomworld.domains.belief.questions.baselines import guesses
 from tomworld.domains.belief.questions.panel import panel_for
-from tomworld.domains.belief.requirements import Plan
 from tomworld.domains.belief.structure import essence_of, structure_of
 from tomworld.domains.belief.traces import trace
 from tomworld.puzzles import Puzzle, Question, Trace
@@ -75,7 +75,7 @@ class BeliefPuzzle(Puzzle):
 class GeneratedPuzzle(BeliefPuzzle):
     """A story made to meet requirements. It is asked only what no careful reader would dispute."""
 
-    plan: Plan
+    spec: Spec
     setting: str
     roles: Mapping[str, str]
     draft: Draft | None = None
@@ -87,7 +87,7 @@ class GeneratedPuzzle(BeliefPuzzle):
     def from_draft(cls, draft: Draft, twin_questions: Sequence[Question] = ()) -> Self:
         return cls(
             draft.story,
-            plan=draft.plan,
+            spec=draft.spec,
             setting=draft.cast.setting,
             roles=draft.cast.roles,
             draft=draft,
@@ -96,17 +96,17 @@ class GeneratedPuzzle(BeliefPuzzle):
 
     @property
     def rules(self) -> str:
-        return self.plan.rules
+        return self.spec.rules
 
     def questions(self) -> list[Question]:
-        return questions_of(self.story, self.plan, self.twin_questions)
+        return questions_of(self.story, self.spec, self.twin_questions)
 
     def notes(self) -> dict[str, Any]:
         roles = {person: self.roles[person] for person in self.story.scene.people}
         return {"cast": {"setting": self.setting, "roles": roles}}
 
     def panel(self) -> Panel:
-        return panel_for(self.story, self.plan)
+        return panel_for(self.story, self.spec)
 
     def outline(self) -> str:
-        return essence_of(self.story, self.plan.max_order, self.plan.certify)
+        return essence_of(self.story, self.spec.max_order, self.spec.certify)

@@ -1,35 +1,35 @@
-"""A story on its way to meeting a plan."""
+"""A story on its way to meeting a spec."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tomworld.actions import MODIFIERS, Action, Cast, Noticeable, Story
 from tomworld.actions.kinds import kinds_of
+from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.questions.builder import has_interesting_question
-from tomworld.domains.belief.requirements import Plan
 from tomworld.errors import StoryError
 
 NEVER = 10**9
-"""The shortfall of a draft that can no longer be finished."""
+"""The actions_needed of a draft that can no longer be finished."""
 
 
 @dataclass(slots=True)
 class Draft:
-    plan: Plan
+    spec: Spec
     cast: Cast
     story: Story
     moves: int = 0
     kinds: frozenset[str] = frozenset()
     before: "Draft | None" = field(default=None, repr=False, compare=False)
-    shortfall: int = field(init=False)
+    actions_needed: int = field(init=False)
     """A lower bound on the actions that are still needed. It is 0 when every count is met."""
 
     def __post_init__(self) -> None:
-        self.shortfall = self._shortfall()
+        self.actions_needed = self._actions_needed()
 
     @classmethod
-    def empty(cls, plan: Plan, cast: Cast) -> "Draft":
-        return cls(plan, cast, Story((), cast.open_containers))
+    def empty(cls, spec: Spec, cast: Cast) -> "Draft":
+        return cls(spec, cast, Story((), cast.open_containers))
 
     def then(self, action: Action) -> "Draft | None":
         """None unless the action is allowed, fair, of a wanted kind, and leaves room to finish."""
@@ -42,8 +42,8 @@ class Draft:
             if not self._wants(action, kinds):
                 return None
             used = used.union(kinds)
-        draft = Draft(self.plan, self.cast, story, self.moves + action.is_move, used, self)
-        if story.length + draft.shortfall > self.plan.max_actions:
+        draft = Draft(self.spec, self.cast, story, self.moves + action.is_move, used, self)
+        if story.length + draft.actions_needed > self.spec.max_actions:
             return None
         return draft if action.is_fair(story) and _modifiers_are_fair(story) else None
 
@@ -59,36 +59,36 @@ class Draft:
             draft = draft and draft.then(action)
         return draft
 
-    def _shortfall(self) -> int:
-        plan, scene = self.plan, self.story.scene
-        moves = plan.moves - self.moves
-        missing = plan.required - self.kinds
-        objects = plan.objects - len(scene.objects)
-        if moves < 0 or (missing and len(missing & plan.moving) > moves):
+    def _actions_needed(self) -> int:
+        spec, scene = self.spec, self.story.scene
+        moves = spec.moves - self.moves
+        missing = spec.required - self.kinds
+        objects = spec.objects - len(scene.objects)
+        if moves < 0 or (missing and len(missing & spec.moving) > moves):
             return NEVER
-        if objects > moves and not plan.sets_scene:
+        if objects > moves and not spec.sets_scene:
             return NEVER
-        deeds = moves + (objects if plan.sets_scene else 0)
+        deeds = moves + (objects if spec.sets_scene else 0)
         if missing:
-            deeds += len(missing.difference(plan.moving, MODIFIERS))
-        if plan.containers is not None and (unused := plan.containers - len(scene.containers)):
-            if unused > moves + objects and "look" not in plan.allowed:
+            deeds += len(missing.difference(spec.moving, MODIFIERS))
+        if spec.containers is not None and (unused := spec.containers - len(scene.containers)):
+            if unused > moves + objects and "look" not in spec.allowed:
                 return NEVER
             deeds = max(deeds, unused)
-        people, rooms = plan.people - len(scene.people), plan.rooms - len(scene.rooms)
+        people, rooms = spec.people - len(scene.people), spec.rooms - len(scene.rooms)
         # A deed can bring in people and rooms too: a listener, a peeker, a carry's destination.
-        walks = max(people - deeds * plan.introductions, rooms - deeds * ("carry" in plan.allowed))
+        walks = max(people - deeds * spec.introductions, rooms - deeds * ("carry" in spec.allowed))
         return max(deeds + max(walks, 0), bool(missing))
 
     def is_finished(self) -> bool:
-        return not self.shortfall and has_interesting_question(self.story, self.plan.max_order)
+        return not self.actions_needed and has_interesting_question(self.story, self.spec.max_order)
 
     def _wants(self, action: Action, kinds: tuple[str, ...]) -> bool:
         is_wanted = not action.kinds
         for kind in kinds:
             if kind not in MODIFIERS:
-                is_wanted |= kind in self.plan.allowed
-            elif kind not in self.plan.allowed:
+                is_wanted |= kind in self.spec.allowed
+            elif kind not in self.spec.allowed:
                 return False
         return is_wanted
 

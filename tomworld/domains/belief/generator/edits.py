@@ -5,21 +5,21 @@ from random import Random
 
 from tomworld.actions import Action
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.growth import grow, meet_counts
-from tomworld.domains.belief.generator.sampler import Sampler
+from tomworld.domains.belief.generator.random_actions import meet_counts, with_random_action
+from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.seeds import pick
 
 _TRIES = 6
 
 
-def edited(draft: Draft, sampler: Sampler, random: Random) -> Draft | None:
+def edited(draft: Draft, generator: StoryGenerator, random: Random) -> Draft | None:
     """A near neighbour that still meets the requirements, if one comes to hand."""
     actions = draft.story.actions
     for _ in range(_TRIES):
         index = random.randrange(len(actions))
         neighbour = pick(random, _EDITS)(draft.at(index), actions[index:], random)
         neighbour = neighbour and meet_counts(neighbour, random)
-        if neighbour and neighbour.story.actions != actions and sampler.accepts(neighbour):
+        if neighbour and neighbour.story.actions != actions and generator.accepts(neighbour):
             return neighbour
     return None
 
@@ -36,11 +36,11 @@ def _delete(prefix: Draft, rest: list[Action], random: Random) -> Draft | None:
 
 
 def _insert(prefix: Draft, rest: list[Action], random: Random) -> Draft | None:
-    return _resumed(grow(prefix, random), rest)
+    return _resumed(with_random_action(prefix, random), rest)
 
 
 def _replace(prefix: Draft, rest: list[Action], random: Random) -> Draft | None:
-    return _resumed(grow(prefix, random), rest[1:])
+    return _resumed(with_random_action(prefix, random), rest[1:])
 
 
 def _postpone(prefix: Draft, rest: list[Action], random: Random) -> Draft | None:

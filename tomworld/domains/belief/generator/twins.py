@@ -6,7 +6,7 @@ from random import Random
 
 from tomworld.actions import Action, Enter, Leave, Noticeable, Story
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.sampler import questions_of
+from tomworld.domains.belief.generator.stories import questions_of
 from tomworld.puzzles.question import Question
 
 
@@ -14,16 +14,16 @@ def find_twin(draft: Draft, accepts: Callable[[Draft], bool], random: Random) ->
     """A story that meets the same counts, in which one person perceives one deed differently."""
     variants = list(_variants(draft))
     random.shuffle(variants)
-    questions = questions_of(draft.story, draft.plan)
-    if order := draft.plan.certify:
+    questions = questions_of(draft.story, draft.spec)
+    if order := draft.spec.certify:
         questions = [q for q in questions if q.is_certified and q.order == order]
     for actions in variants:
-        twin = Draft.empty(draft.plan, draft.cast).followed_by(actions)
+        twin = Draft.empty(draft.spec, draft.cast).followed_by(actions)
         if (
             twin
             and accepts(twin)
             and _differences(draft.story, twin.story) == 1
-            and differing(questions, questions_of(twin.story, twin.plan, like=questions))
+            and differing(questions, questions_of(twin.story, twin.spec, like=questions))
         ):
             return twin
     return None
@@ -44,7 +44,7 @@ def _variants(draft: Draft) -> Iterator[list[Action]]:
         if isinstance(action, Enter | Leave):  # The person comes or goes at another time.
             yield from ([*rest[:i], action, *rest[i:]] for i in range(len(actions)) if i != index)
         elif isinstance(action, Noticeable):
-            for kind in draft.plan.modifiers:
+            for kind in draft.spec.modifiers:
                 for person in draft.cast.people:
                     yield [*rest[:index], _toggled(action, kind, person), *rest[index:]]
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from itertools import zip_longest
 
 from tomworld.actions import Story
+from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.questions import ask, certified_questions
 from tomworld.domains.belief.questions.builder import belief_questions, is_fair
-from tomworld.domains.belief.requirements import Plan
 from tomworld.puzzles.panel import FULL_PANEL, Panel, rotated
 from tomworld.puzzles.question import Question
 
@@ -14,18 +14,18 @@ _MOST_NESTED = 4
 _MOST_PEOPLE = 8
 
 
-def panel_for(story: Story, plan: Plan) -> Panel:
-    questions = belief_questions(story, 0 if plan.certify else plan.max_order)
+def panel_for(story: Story, spec: Spec) -> Panel:
+    questions = belief_questions(story, 0 if spec.certify else spec.max_order)
     beliefs = [q for q in questions if q.chain and is_fair(story, q)]
     # The story's length varies the choice between stories, and survives recasting.
-    if plan.certify:
-        chosen = certified_questions(story, plan.certify)[:3]
-    elif plan.max_order == 1:
+    if spec.certify:
+        chosen = certified_questions(story, spec.certify)[:3]
+    elif spec.max_order == 1:
         chosen = _everyone(beliefs, story.length)
     else:
         chosen = _balanced(beliefs, story.length)
     # One certified question is asked with its options in three orders, to make up a full panel.
-    turns = -(-3 // len(chosen)) if plan.certify and chosen else 1
+    turns = -(-3 // len(chosen)) if spec.certify and chosen else 1
     return Panel.of(chosen, _control(story, questions, chosen), turns)
 
 

@@ -5,12 +5,12 @@ from random import Random
 
 from tomworld.actions import Story
 from tomworld.contexts import Context
-from tomworld.domains.belief.generator.casts import Casting
+from tomworld.domains.belief.generator.cast_pool import CastPool
 from tomworld.domains.belief.generator.certified import build_certified, is_certified
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.growth import finish
+from tomworld.domains.belief.generator.random_actions import finish
+from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.questions import certified_questions, fair_questions, question_about
-from tomworld.domains.belief.requirements import Plan
 from tomworld.errors import RequirementsError
 from tomworld.puzzles.question import Question
 from tomworld.seeds import random_for
@@ -19,19 +19,19 @@ _PROBE_ACTIONS = 40_000
 """About how many actions are tried before requirements are taken to be out of reach."""
 
 
-class Sampler:
-    """Refuses, when it is made, a plan for which it can find no story."""
+class StoryGenerator:
+    """Refuses, when it is made, a spec for which it can find no story."""
 
-    def __init__(self, plan: Plan, contexts: Sequence[Context] | None = None) -> None:
-        self.plan = plan
-        self.casting = Casting(contexts)
-        self._tries = max(20, _PROBE_ACTIONS // plan.max_actions)
+    def __init__(self, spec: Spec, contexts: Sequence[Context] | None = None) -> None:
+        self.spec = spec
+        self.cast_pool = CastPool(contexts)
+        self._tries = max(20, _PROBE_ACTIONS // spec.max_actions)
         self._draw(random_for(0, "probe"), self._tries)
 
     def empty(self, random: Random) -> Draft:
-        plan = self.plan
+        spec = self.spec
         return Draft.empty(
-            plan, self.casting.draw(plan.needed, plan.wished, plan.open_share, random)
+            spec, self.cast_pool.draw(spec.needed, spec.wished, spec.open_share, random)
         )
 
     def draw(self, random: Random) -> Draft:
@@ -40,12 +40,12 @@ class Sampler:
 
     def finish(self, draft: Draft, random: Random) -> Draft | None:
         """One try. Certified stories are built whole, so only the draft's cast is kept."""
-        if self.plan.certify:
-            return build_certified(Draft.empty(self.plan, draft.cast), random)
+        if self.spec.certify:
+            return build_certified(Draft.empty(self.spec, draft.cast), random)
         return finish(draft, random)
 
     def accepts(self, draft: Draft) -> bool:
-        return is_certified(draft) if self.plan.certify else draft.is_finished()
+        return is_certified(draft) if self.spec.certify else draft.is_finished()
 
     def _draw(self, random: Random, tries: int) -> Draft:
         for attempt in range(tries):
@@ -53,24 +53,24 @@ class Sampler:
                 empty = self.empty(random)
             if draft := self.finish(empty, random):
                 return draft
-        plan = self.plan
-        goal = f"that meets --certify {plan.certify}" if plan.certify else "in which beliefs differ"
+        spec = self.spec
+        goal = f"that meets --certify {spec.certify}" if spec.certify else "in which beliefs differ"
         raise RequirementsError(
-            f"found no story {goal} with --actions {','.join(plan.actions)}, "
-            f"--people {plan.people}, --rooms {plan.rooms}, --moves {plan.moves} and "
-            f"--max-actions {plan.max_actions}: allow more actions, people or moves"
+            f"found no story {goal} with --actions {','.join(spec.actions)}, "
+            f"--people {spec.people}, --rooms {spec.rooms}, --moves {spec.moves} and "
+            f"--max-actions {spec.max_actions}: allow more actions, people or moves"
         )
 
 
-def questions_of(story: Story, plan: Plan, like: Sequence[Question] = ()) -> list[Question]:
+def questions_of(story: Story, spec: Spec, like: Sequence[Question] = ()) -> list[Question]:
     """All that a generated story is asked, and any deeper questions `like` another story's."""
-    questions = fair_questions(story, plan.max_order)
-    if plan.certify and plan.certify > plan.max_order:
+    questions = fair_questions(story, spec.max_order)
+    if spec.certify and spec.certify > spec.max_order:
         deeper = [
             question_about(story, q.chain, q.fact, q.subject)
             for q in like
-            if q.order > plan.max_order
+            if q.order > spec.max_order
         ]
-        certified = certified_questions(story, plan.certify)
+        certified = certified_questions(story, spec.certify)
         questions += certified + [q for q in deeper if q and not q.contested and q not in certified]
     return questions

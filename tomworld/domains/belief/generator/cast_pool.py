@@ -13,7 +13,7 @@ from tomworld.seeds import pick
 T = TypeVar("T")
 
 
-class Headcount(NamedTuple):
+class NameCounts(NamedTuple):
     people: int = 0
     rooms: int = 0
     objects: int = 0
@@ -23,7 +23,7 @@ class Headcount(NamedTuple):
     """For each object, like `invisible_states`."""
     invisible_states: int = 0
 
-    def lacks(self, needed: "Headcount") -> list[str]:
+    def lacks(self, needed: "NameCounts") -> list[str]:
         return [
             f"{name.replace('_', ' ')}: {need}"
             for name, have, need in zip(self._fields, self, needed, strict=True)
@@ -31,15 +31,17 @@ class Headcount(NamedTuple):
         ]
 
 
-class Casting:
+class CastPool:
     """Built-in contexts are pooled when a story needs more names than one of them has."""
 
     def __init__(self, contexts: Sequence[Context] | None = None) -> None:
         self._is_builtin = contexts is None
         self._contexts = builtin_contexts() if contexts is None else contexts
-        self._suitable: dict[Headcount, Sequence[Context]] = {}
+        self._suitable: dict[NameCounts, Sequence[Context]] = {}
 
-    def draw(self, needed: Headcount, wished: Headcount, open_share: float, random: Random) -> Cast:
+    def draw(
+        self, needed: NameCounts, wished: NameCounts, open_share: float, random: Random
+    ) -> Cast:
         """At least the names needed, and up to those wished for."""
         context = pick(random, self.suitable(needed))
         people = _some(context.people, wished.people, random)
@@ -66,7 +68,7 @@ class Casting:
     ) -> tuple[Story, Context]:
         """The same structure under new names, from a setting other than `unlike` if possible."""
         scene = story.scene
-        suitable = self.suitable(_headcount_of_story(story))
+        suitable = self.suitable(_names_in_story(story))
         context = pick(random, [c for c in suitable if c.setting != unlike] or suitable)
         things = dict(zip(scene.objects, _shuffled(context.objects, random), strict=False))
         names = {
@@ -88,18 +90,18 @@ class Casting:
         states = {key: unused[key[0], visible].pop() for key, visible in scene.states.items()}
         return story.renamed(renaming, states), context
 
-    def suitable(self, needed: Headcount) -> Sequence[Context]:
+    def suitable(self, needed: NameCounts) -> Sequence[Context]:
         if needed not in self._suitable:
             self._suitable[needed] = self._find_suitable(needed)
         return self._suitable[needed]
 
-    def _find_suitable(self, needed: Headcount) -> Sequence[Context]:
+    def _find_suitable(self, needed: NameCounts) -> Sequence[Context]:
         contexts = self._contexts
         for size in range(1, len(contexts) + 1 if self._is_builtin else 2):
             pooled = [_pool(contexts[i : i + size]) for i in range(len(contexts) - size + 1)]
-            if suitable := [c for c in pooled if not _headcount(c).lacks(needed)]:
+            if suitable := [c for c in pooled if not _names_in(c).lacks(needed)]:
                 return suitable
-        lacking = min((_headcount(context).lacks(needed) for context in pooled), key=len)
+        lacking = min((_names_in(context).lacks(needed) for context in pooled), key=len)
         raise RequirementsError(
             f"--contexts: none has the names that these stories need ({', '.join(lacking)})"
         )
@@ -114,8 +116,8 @@ def _shuffled(names: Sequence[T], random: Random) -> list[T]:
     return _some(names, len(names), random)
 
 
-def _headcount(context: Context) -> Headcount:
-    return Headcount(
+def _names_in(context: Context) -> NameCounts:
+    return NameCounts(
         len(context.people),
         len(context.rooms),
         len(context.objects),
@@ -126,10 +128,10 @@ def _headcount(context: Context) -> Headcount:
     )
 
 
-def _headcount_of_story(story: Story) -> Headcount:
+def _names_in_story(story: Story) -> NameCounts:
     scene = story.scene
     states = Counter((object, visible) for (object, _), visible in scene.states.items())
-    return Headcount(
+    return NameCounts(
         len(scene.people),
         len(scene.rooms),
         len(scene.objects),

@@ -16,19 +16,19 @@ _STOP_SHARE = 0.7
 def finish(draft: Draft, random: Random) -> Draft | None:
     """One random continuation, or None if it misses the requirements."""
     grown = meet_counts(draft, random)
-    while grown and random.random() > _STOP_SHARE and (longer := grow(grown, random)):
+    while grown and random.random() > _STOP_SHARE and (longer := with_random_action(grown, random)):
         grown = longer
     return grown if grown and grown.is_finished() else None
 
 
 def meet_counts(draft: Draft, random: Random) -> Draft | None:
     second_thoughts = _SECOND_THOUGHTS
-    while draft.shortfall:
-        longer = grow(draft, random)
+    while draft.actions_needed:
+        longer = with_random_action(draft, random)
         if longer is None:
             return None
         # A last move that leaves everyone in agreement nearly always ends in a dull story.
-        if draft.moves < longer.moves == draft.plan.moves and second_thoughts and _agree(longer):
+        if draft.moves < longer.moves == draft.spec.moves and second_thoughts and _agree(longer):
             second_thoughts -= 1
         else:
             draft = longer
@@ -43,9 +43,9 @@ def _agree(draft: Draft) -> bool:
     return all(len({view.place(o) for view in views} - {None}) < 2 for o in story.scene.objects)
 
 
-def grow(draft: Draft, random: Random) -> Draft | None:
+def with_random_action(draft: Draft, random: Random) -> Draft | None:
     """The draft with one more action, or None at a dead end."""
-    if draft.story.length >= draft.plan.max_actions:
+    if draft.story.length >= draft.spec.max_actions:
         return None
     menu = _menu(draft)
     for _ in range(_TRIES):
@@ -56,31 +56,31 @@ def grow(draft: Draft, random: Random) -> Draft | None:
 
 
 def propose(draft: Draft, kind: str, random: Random) -> Action | None:
-    action = draft.plan.makers[kind].propose(draft.story, draft.cast, kind, random)
-    if draft.plan.modifiers and isinstance(action, Noticeable):
+    action = draft.spec.makers[kind].propose(draft.story, draft.cast, kind, random)
+    if draft.spec.modifiers and isinstance(action, Noticeable):
         return _modify(action, draft, random)
     return action
 
 
 def _menu(draft: Draft) -> list[str]:
     """The kinds that could come next, each as often as it should be tried."""
-    plan, scene = draft.plan, draft.story.scene
+    spec, scene = draft.spec, draft.story.scene
     crowds = list(map(len, scene.rooms.values()))
-    unnamed, outside = plan.people - len(scene.people), plan.people - sum(crowds)
-    menu = ["enter"] * (4 * unnamed + bool(outside) + (plan.rooms > 1))
+    unnamed, outside = spec.people - len(scene.people), spec.people - sum(crowds)
+    menu = ["enter"] * (4 * unnamed + bool(outside) + (spec.rooms > 1))
     if not scene.people:
-        return menu + [kind for kind in plan.allowed if kind == "chat-private"]
-    if plan.sets_scene and len(scene.objects) < plan.objects:
+        return menu + [kind for kind in spec.allowed if kind == "chat-private"]
+    if spec.sets_scene and len(scene.objects) < spec.objects:
         return menu + ["place"] * 3
-    moves_left, missing = plan.moves - draft.moves, plan.required - draft.kinds
+    moves_left, missing = spec.moves - draft.moves, spec.required - draft.kinds
     # Beliefs part only when somebody misses something, so a full room tends to lose someone.
     is_full = len(scene.people) in crowds
     if scene.objects or scene.topics:
         menu += ["leave"] * (1 if not is_full else 12 if moves_left == 1 else 4)
-    for kind in plan.allowed:
-        if kind in plan.moving:
+    for kind in spec.allowed:
+        if kind in spec.moving:
             if moves_left:
-                menu += [kind] * (3 if kind in missing or len(plan.moving) == 1 else 1)
+                menu += [kind] * (3 if kind in missing or len(spec.moving) == 1 else 1)
         elif kind not in MODIFIERS and scene.objects:
             menu += [kind] * (4 if kind in missing and not is_full else 1)
     return menu or ["enter"]
@@ -93,8 +93,8 @@ def _modify(action: Noticeable, draft: Draft, random: Random) -> Noticeable:
     else:
         room = scene.people.get(actor) if actor else getattr(action, "room", None)
         audience = scene.rooms.get(room or "", frozenset())
-    for kind in draft.plan.modifiers:
-        is_due = kind in draft.plan.required and kind not in draft.kinds
+    for kind in draft.spec.modifiers:
+        is_due = kind in draft.spec.required and kind not in draft.kinds
         if random.random() < (0.5 if is_due else _MODIFIER_SHARE):
             inside = kind == "distract"
             people = [p for p in draft.cast.people if (p in audience) == inside and p != actor]
