@@ -4,6 +4,7 @@ tomworld --plugin examples/shell_game.py search --domain shells --swaps 4
 """
 
 from dataclasses import asdict, dataclass, replace
+from typing import ClassVar
 
 from tomworld import Domain, Options, Puzzle, Question, Trace, TraceStep, option, register_domain
 
@@ -61,6 +62,7 @@ class ShellGame(Puzzle):
 @register_domain
 class Shells(Domain):
     name, options_type, puzzle_type = "shells", ShellOptions, ShellGame
+    ladder: ClassVar = {"length": [{"swaps": swaps} for swaps in (1, 3, 6, 12)]}
 
     def sample(self, random):
         swaps = [random.sample(range(4), 2) for _ in range(self.options.swaps)]

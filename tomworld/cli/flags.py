@@ -13,7 +13,8 @@ from tomworld.contexts import Context, read_contexts
 from tomworld.errors import TomworldError
 from tomworld.models import Client, Meter, Settings, load_model
 from tomworld.puzzles import Options
-from tomworld.puzzles.domain import DEFAULT_DOMAIN, options_for
+from tomworld.puzzles.difficulty import options_at
+from tomworld.puzzles.domain import DEFAULT_DOMAIN
 
 
 def unless_dash(path: Path | None) -> Path | None:
@@ -42,13 +43,28 @@ class StoryFlags:
     domain: Annotated[
         str, Option(metavar="NAME", help="The kind of puzzle. The flags above say whose they are.")
     ] = DEFAULT_DOMAIN
+    difficulty: Annotated[
+        str | None,
+        Option(metavar="N", help="A level, from 1. For search and diagnose, auto climbs them."),
+    ] = None
     contexts: Annotated[
         Path | None, Option(metavar="FILE", help="Your own people, rooms and things.")
     ] = None
 
     @property
     def requirements(self) -> Options:
-        return options_for(self.options, self.domain)[1]
+        return options_at(self.level, self.options, self.domain)
+
+    @property
+    def level(self) -> int | None:
+        if self.difficulty is None:
+            return None
+        if not self.difficulty.isdecimal():
+            raise TomworldError(
+                f"`difficulty` must be a whole number, not {self.difficulty!r}. "
+                "Only search and diagnose also take auto"
+            )
+        return int(self.difficulty)
 
     def read_contexts(self) -> tuple[Context, ...] | None:
         return read_contexts(self.contexts) if self.contexts else None

@@ -25,9 +25,10 @@ def run(
     """Write random stories. No model is needed."""
     contexts = story.read_contexts()
     records = sample(
-        story.requirements,
+        story.options,
         stories,
         domain=story.domain,
+        difficulty=story.level,
         seed=seed,
         balance=balance,
         twins=twins,

@@ -7,6 +7,7 @@ from typing import Any
 
 from tomworld.contexts import Context
 from tomworld.errors import RequirementsError
+from tomworld.puzzles.difficulty import options_at
 from tomworld.puzzles.domain import AnyDomain, Given, make_domain
 from tomworld.puzzles.record import Record
 from tomworld.seeds import random_for
@@ -19,6 +20,7 @@ def sample(
     stories: int = 10,
     *,
     domain: str | None = None,
+    difficulty: int | None = None,
     seed: int | str = 0,
     balance: bool = False,
     twins: bool = False,
@@ -27,13 +29,14 @@ def sample(
     """Random stories, made as they are read. With `twins`, `stories` counts the pairs."""
     if stories < 1:
         raise RequirementsError(f"`stories` must be 1 or more, not {stories}")
-    kind = make_domain(requirements, domain, contexts, balance)
+    kind = make_domain(options_at(difficulty, requirements, domain), domain, contexts, balance)
+    level = {"difficulty": difficulty} if difficulty else {}
     return (
         record
         for index in range(stories)
         for record in draw_records(
             kind,
-            {"command": "sample", "seed": seed, "index": index},
+            {"command": "sample", "seed": seed, "index": index, **level},
             random_for(seed, "sample", index),
             twins,
         )
