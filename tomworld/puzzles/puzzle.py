@@ -1,7 +1,8 @@
 """One puzzle of any kind. Search, narration, export and evaluation know no more than this."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any, ClassVar, Self
 
@@ -10,6 +11,7 @@ from tomworld.puzzles.panel import FULL_PANEL, Panel
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.step import Step
 from tomworld.puzzles.trace import Trace
+from tomworld.puzzles.tree import Root, Tree
 from tomworld.seeds import digest
 
 
@@ -57,7 +59,16 @@ class Puzzle(ABC):
 
     def steps(self) -> list[Step]:
         """The story in the pieces that are narrated one at a time."""
-        return [Step(line) for line in self.text.splitlines() if line]
+        pieces = re.findall(r"(\n*)(.+)", self.text)
+        return [Step(line, gap=gap) for gap, line in pieces]
+
+    def roots(self) -> list[Root]:
+        """The facts that a narrator may be asked to imply through reasoning trees."""
+        return []
+
+    def with_trees(self, trees: Sequence[Tree | None]) -> "Puzzle":
+        """The puzzle told through a new tree for each root. None keeps how that root was told."""
+        return self
 
     def control(self) -> Question | None:
         """An easy question, which shows whether a model followed the story at all."""

@@ -1,0 +1,57 @@
+"""Reasoning trees, as in MuSR: the text tells only the leaves, and the reader infers the root."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    statement: str
+    facts: tuple["Tree", ...] = ()
+    """The story facts from which the statement follows. A leaf has none."""
+    rule: str | None = None
+    """The common sense that leads from the facts to the statement."""
+    pruned: bool = False
+    """No model's proposal passed here, so it is a leaf above the set depth."""
+
+    def leaves(self) -> Iterator[str]:
+        if not self.facts:
+            yield self.statement
+        for fact in self.facts:
+            yield from fact.leaves()
+
+    def to_dict(self) -> dict[str, Any]:
+        facts = [fact.to_dict() for fact in self.facts]
+        return {
+            "statement": self.statement,
+            "facts": facts,
+            "rule": self.rule,
+            "pruned": self.pruned,
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        facts = tuple(map(cls.from_dict, data.get("facts", ())))
+        return cls(data["statement"], facts, data.get("rule"), data.get("pruned", False))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Root:
+    """A fact that the text must only imply. A narrator proposes a tree for it."""
+
+    statement: str
+    opposite: str
+    situation: str
+    """What the narrator needs to know, in a sentence or two. It does not state the root."""
+    names: tuple[str, ...]
+    """Whom the facts must name."""
+    optional_names: tuple[str, ...] = ()
+    giveaways: str = ""
+    """A regular expression for words that would state the root, such as "motive|alibi"."""
+    unrelated: tuple[str, ...] = ()
+    """Statements that the facts must not support, as they belong to other roots."""
+    examples: tuple[Tree, ...] = ()
+    """Trees for like roots about other people, shown to a small narrator."""
+    step: int | None = None
+    """Roots with the same number are told together, so their leaves must not undo each other."""
