@@ -27,7 +27,9 @@ class Requirements(Options):
     objects: int | None = option(None, "Objects in each story: 1 by default.", (0, 50))
     containers: int | None = option(None, "Containers in each story.", (0, 100))
     open_share: float = option(0.0, "The share of containers that are open.", (0, 1))
-    max_actions: int | None = option(None, "The longest story: 15 by default.", (1, MAX_ACTIONS))
+    max_actions: int | None = option(
+        None, "The longest story: 15, or enough for the rest.", (1, MAX_ACTIONS)
+    )
     max_order: int = option(2, "The longest chain of people to ask about.", (1, MAX_ORDER))
     certify: int | None = option(
         None, "Give each story a question of this order with no shortcut.", (1, MAX_CERTIFIED)

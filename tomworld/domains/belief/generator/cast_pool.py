@@ -103,7 +103,7 @@ class CastPool:
                 return suitable
         lacking = min((_names_in(context).lacks(needed) for context in pooled), key=len)
         raise RequirementsError(
-            f"--contexts: none has the names that these stories need ({', '.join(lacking)})"
+            f"`contexts`: none has the names that these stories need ({', '.join(lacking)})"
         )
 
 

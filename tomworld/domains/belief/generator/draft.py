@@ -1,4 +1,4 @@
-"""A story on its way to meeting a spec."""
+"""A partly written story, which knows what it still needs in order to meet its spec."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from tomworld.domains.belief.questions.builder import has_interesting_question
 from tomworld.errors import StoryError
 
 NEVER = 10**9
-"""The actions_needed of a draft that can no longer be finished."""
+"""The `actions_needed` of a draft that can no longer be finished."""
 
 
 @dataclass(slots=True)
@@ -68,17 +68,20 @@ class Draft:
             return NEVER
         if objects > moves and not spec.sets_scene:
             return NEVER
-        deeds = moves + (objects if spec.sets_scene else 0)
+        # Events are the actions other than entering and leaving.
+        events = moves + (objects if spec.sets_scene else 0)
         if missing:
-            deeds += len(missing.difference(spec.moving, MODIFIERS))
+            events += len(missing.difference(spec.moving, MODIFIERS))
         if spec.containers is not None and (unused := spec.containers - len(scene.containers)):
             if unused > moves + objects and "look" not in spec.allowed:
                 return NEVER
-            deeds = max(deeds, unused)
+            events = max(events, unused)
         people, rooms = spec.people - len(scene.people), spec.rooms - len(scene.rooms)
-        # A deed can bring in people and rooms too: a listener, a peeker, a carry's destination.
-        walks = max(people - deeds * spec.introductions, rooms - deeds * ("carry" in spec.allowed))
-        return max(deeds + max(walks, 0), bool(missing))
+        # An event can bring in people and rooms too: a listener, a peeker, a carry's destination.
+        walks = max(
+            people - events * spec.introductions, rooms - events * ("carry" in spec.allowed)
+        )
+        return max(events + max(walks, 0), bool(missing))
 
     def is_finished(self) -> bool:
         return not self.actions_needed and has_interesting_question(self.story, self.spec.max_order)

@@ -13,7 +13,7 @@ _TRIES = 6
 
 
 def edited(draft: Draft, generator: StoryGenerator, random: Random) -> Draft | None:
-    """A near neighbour that still meets the requirements, if one comes to hand."""
+    """A story one edit away that still meets the requirements, if a few tries find one."""
     actions = draft.story.actions
     for _ in range(_TRIES):
         index = random.randrange(len(actions))

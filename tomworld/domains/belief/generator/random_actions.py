@@ -1,4 +1,4 @@
-"""Growing a draft by random actions."""
+"""Continuing a draft with random actions."""
 
 from dataclasses import replace
 from random import Random
@@ -8,34 +8,39 @@ from tomworld.domains.belief.generator.draft import Draft
 from tomworld.seeds import pick
 
 _TRIES = 30
-_SECOND_THOUGHTS = 4
+_LAST_MOVE_RETRIES = 4
 _MODIFIER_SHARE = 0.2
 _STOP_SHARE = 0.7
 
 
 def finish(draft: Draft, random: Random) -> Draft | None:
     """One random continuation, or None if it misses the requirements."""
-    grown = meet_counts(draft, random)
-    while grown and random.random() > _STOP_SHARE and (longer := with_random_action(grown, random)):
-        grown = longer
-    return grown if grown and grown.is_finished() else None
+    longest = meet_counts(draft, random)
+    while (
+        longest
+        and random.random() > _STOP_SHARE
+        and (longer := with_random_action(longest, random))
+    ):
+        longest = longer
+    return longest if longest and longest.is_finished() else None
 
 
 def meet_counts(draft: Draft, random: Random) -> Draft | None:
-    second_thoughts = _SECOND_THOUGHTS
+    """Add actions until the story has the people, moves and kinds that its spec asks for."""
+    retries = _LAST_MOVE_RETRIES
     while draft.actions_needed:
         longer = with_random_action(draft, random)
         if longer is None:
             return None
         # A last move that leaves everyone in agreement nearly always ends in a dull story.
-        if draft.moves < longer.moves == draft.spec.moves and second_thoughts and _agree(longer):
-            second_thoughts -= 1
+        if draft.moves < longer.moves == draft.spec.moves and retries and _everyone_agrees(longer):
+            retries -= 1
         else:
             draft = longer
     return draft
 
 
-def _agree(draft: Draft) -> bool:
+def _everyone_agrees(draft: Draft) -> bool:
     story = draft.story
     if story.scene.topics or story.scene.states:
         return False
@@ -47,9 +52,9 @@ def with_random_action(draft: Draft, random: Random) -> Draft | None:
     """The draft with one more action, or None at a dead end."""
     if draft.story.length >= draft.spec.max_actions:
         return None
-    menu = _menu(draft)
+    kinds = _weighted_kinds(draft)
     for _ in range(_TRIES):
-        action = propose(draft, pick(random, menu), random)
+        action = propose(draft, pick(random, kinds), random)
         if action and (longer := draft.then(action)):
             return longer
     return None
@@ -62,28 +67,28 @@ def propose(draft: Draft, kind: str, random: Random) -> Action | None:
     return action
 
 
-def _menu(draft: Draft) -> list[str]:
+def _weighted_kinds(draft: Draft) -> list[str]:
     """The kinds that could come next, each as often as it should be tried."""
     spec, scene = draft.spec, draft.story.scene
     crowds = list(map(len, scene.rooms.values()))
     unnamed, outside = spec.people - len(scene.people), spec.people - sum(crowds)
-    menu = ["enter"] * (4 * unnamed + bool(outside) + (spec.rooms > 1))
+    kinds = ["enter"] * (4 * unnamed + bool(outside) + (spec.rooms > 1))
     if not scene.people:
-        return menu + [kind for kind in spec.allowed if kind == "chat-private"]
+        return kinds + [kind for kind in spec.allowed if kind == "chat-private"]
     if spec.sets_scene and len(scene.objects) < spec.objects:
-        return menu + ["place"] * 3
+        return kinds + ["place"] * 3
     moves_left, missing = spec.moves - draft.moves, spec.required - draft.kinds
-    # Beliefs part only when somebody misses something, so a full room tends to lose someone.
+    # Beliefs differ only when somebody misses something, so someone often leaves a full room.
     is_full = len(scene.people) in crowds
     if scene.objects or scene.topics:
-        menu += ["leave"] * (1 if not is_full else 12 if moves_left == 1 else 4)
+        kinds += ["leave"] * (1 if not is_full else 12 if moves_left == 1 else 4)
     for kind in spec.allowed:
         if kind in spec.moving:
             if moves_left:
-                menu += [kind] * (3 if kind in missing or len(spec.moving) == 1 else 1)
+                kinds += [kind] * (3 if kind in missing or len(spec.moving) == 1 else 1)
         elif kind not in MODIFIERS and scene.objects:
-            menu += [kind] * (4 if kind in missing and not is_full else 1)
-    return menu or ["enter"]
+            kinds += [kind] * (4 if kind in missing and not is_full else 1)
+    return kinds or ["enter"]
 
 
 def _modify(action: Noticeable, draft: Draft, random: Random) -> Noticeable:

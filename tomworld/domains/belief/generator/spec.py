@@ -10,15 +10,18 @@ from tomworld.domains.belief.generator.cast_pool import NameCounts
 from tomworld.domains.belief.questions.builder import check_size
 from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import RequirementsError
+from tomworld.limits import MAX_ACTIONS
+
+_USUAL_LENGTH = 15
 
 
 @dataclass(frozen=True)
 class Spec:
-    """Requirements with every default filled in, and free of plain contradictions."""
-
     actions: tuple[str, ...]
     allowed: tuple[str, ...]
+    """The kinds of action that a story may use."""
     required: frozenset[str]
+    """Those that it must use."""
     people: int
     rooms: int
     moves: int
@@ -59,13 +62,14 @@ class Spec:
 
     @cached_property
     def sets_scene(self) -> bool:
-        """Whether objects come in by `place`, because moves cannot be spared for that."""
+        """Whether objects first appear by a `place` action, as there are too few moves for it."""
         spare = self.moves - len(self.required & self.moving - {"move"}) - (self.certify or 0)
         too_few = spare <= self.objects or (self.containers or 0) > spare + (self.certify or 0)
         return self.objects > 0 and ("move" not in self.allowed or too_few)
 
     @cached_property
     def needed(self) -> NameCounts:
+        """The fewest names that a context must have."""
         talks = any(kind.startswith("chat") for kind in self.allowed)
         containers = 2 * self.objects if "move" in self.allowed else 0
         changes = "state" in self.allowed
@@ -83,6 +87,7 @@ class Spec:
 
     @cached_property
     def wished(self) -> NameCounts:
+        """The most names that a story can use."""
         each = 1
         if {"move", "look"}.intersection(self.allowed):
             each = max(self.rooms + 2 + ("look" in self.allowed), (self.certify or 0) + 2)
@@ -96,37 +101,49 @@ class Spec:
 
 
 def make_spec(given: Requirements, *, balance: bool = False) -> Spec:
-    actions = tuple(given.actions)
+    """Each default fits the values that were given."""
+    actions, order = tuple(given.actions), given.certify or 0
     allowed, required = _kinds(actions)
-    order = given.certify or 0
-    least_moves = len(required & _moving(allowed))
-    uses_objects = any(action_of(kind).needs_object for kind in allowed if kind not in MODIFIERS)
-    objects = _or(given.objects, int(uses_objects))
+    objects = _or(given.objects, int(_uses_objects(allowed)))
     people = _or(given.people, max(3, order))
-    moves = max(3, least_moves) if _moving(allowed) else 0
+    rooms = _or(given.rooms, 2 if "carry" in allowed else 1)
+    least_moves = len(required & _moving(allowed))
+    # The actions that a story needs besides its moves.
+    others = max(people, rooms) + len(required - _moving(allowed) - set(MODIFIERS))
+    others += max(objects - 1, 0)
+
+    moves = max(3, least_moves)
     if order:
         moves = order + 2 + max(least_moves, 1)
     elif balance and "move" in allowed:
         moves = 3 + 2 * objects + max(least_moves - 1, 0)
-    moves = _or(given.moves, moves)
-    roomy = max(15, people + 3 * moves + 2 * len(required)) if order or balance else 15
+    if given.containers and "move" in allowed:
+        moves = max(moves, given.containers - objects + max(least_moves - 1, 0))
+    if given.max_actions:
+        moves = max(min(moves, given.max_actions - others), least_moves, order)
+    moves = _or(given.moves, moves if _moving(allowed) else 0)
+
+    length = _USUAL_LENGTH
+    if order or balance or max(moves, given.containers or 0) + others >= length:
+        length = max(length, people + 3 * moves + 2 * len(required))
+        length += 2 * (max(rooms - 2, 0) + max(objects - 1, 0)) + (given.containers or 0)
     spec = Spec(
         actions=actions,
         allowed=allowed,
         required=required,
         people=people,
-        rooms=_or(given.rooms, 2 if "carry" in allowed else 1),
+        rooms=rooms,
         moves=moves,
         objects=objects,
         containers=given.containers,
         open_share=given.open_share,
-        max_actions=_or(given.max_actions, roomy),
+        max_actions=_or(given.max_actions, min(length, MAX_ACTIONS)),
         max_order=given.max_order,
         certify=given.certify,
     )
-    if problem := _contradiction(spec, least_moves, uses_objects):
+    if problem := _contradiction(spec):
         raise RequirementsError(problem)
-    check_size(people, 2 * objects + (people if spec.rooms > 1 else 0), spec.max_order)
+    check_size(people, 2 * objects + (people if rooms > 1 else 0), spec.max_order)
     return spec
 
 
@@ -154,25 +171,30 @@ def _or(given: int | None, default: int) -> int:
     return default if given is None else given
 
 
-def _contradiction(spec: Spec, least_moves: int, uses_objects: bool) -> str | None:
-    actions, order = f"--actions {','.join(spec.actions)}", spec.certify or 0
+def _uses_objects(kinds: Iterable[str]) -> bool:
+    return any(action_of(kind).needs_object for kind in kinds if kind not in MODIFIERS)
+
+
+def _contradiction(spec: Spec) -> str | None:
+    actions, order = f"`actions` {','.join(spec.actions)}", spec.certify or 0
+    least_moves, uses_objects = len(spec.required & spec.moving), _uses_objects(spec.allowed)
     shortest = spec.moves + len(spec.required - spec.moving - set(MODIFIERS)) + 1
     problems = [
-        (not set(spec.allowed) - set(MODIFIERS), "--actions must name an action, such as move"),
-        (spec.moves < least_moves, f"{actions} needs --moves {least_moves} or more"),
-        (spec.moves and not spec.moving, f"{actions} has nothing that counts towards --moves"),
-        ("carry" in spec.required and spec.rooms < 2, "carry needs --rooms 2 or more"),
-        (uses_objects and not spec.objects, f"{actions} needs --objects 1 or more"),
+        (not set(spec.allowed) - set(MODIFIERS), "`actions` must name an action: add move"),
+        (spec.moves < least_moves, f"{actions} needs `moves` {least_moves} or more"),
+        (spec.moves and not spec.moving, f"{actions} has nothing that counts towards `moves`"),
+        ("carry" in spec.required and spec.rooms < 2, "carry needs `rooms` 2 or more"),
+        (uses_objects and not spec.objects, f"{actions} needs `objects` 1 or more"),
         (
             (spec.objects or spec.containers) and not uses_objects,
-            f"{actions} has no use for --objects or --containers",
+            f"{actions} has no use for `objects` or `containers`",
         ),
-        (order and "move" not in spec.allowed, "--certify needs move among the --actions"),
-        (order > spec.people, f"--certify {order} needs --people {order} or more"),
-        (order > spec.moves, f"--certify {order} needs --moves {order} or more"),
+        (order and "move" not in spec.allowed, "`certify` needs move among the `actions`"),
+        (order > spec.people, f"`certify` {order} needs `people` {order} or more"),
+        (order > spec.moves, f"`certify` {order} needs `moves` {order} or more"),
         (
             shortest > spec.max_actions,
-            f"--max-actions {spec.max_actions} is too few for {actions} with --moves {spec.moves}",
+            f"`max_actions` {spec.max_actions} is too few for {actions} with `moves` {spec.moves}",
         ),
     ]
     return next((message for applies, message in problems if applies), None)

@@ -15,17 +15,17 @@ from tomworld.errors import RequirementsError
 from tomworld.puzzles.question import Question
 from tomworld.seeds import random_for
 
-_PROBE_ACTIONS = 40_000
+_FIRST_TRY_ACTIONS = 40_000
 """About how many actions are tried before requirements are taken to be out of reach."""
 
 
 class StoryGenerator:
-    """Refuses, when it is made, a spec for which it can find no story."""
+    """Draws one story when it is made, so that impossible requirements are refused at once."""
 
     def __init__(self, spec: Spec, contexts: Sequence[Context] | None = None) -> None:
         self.spec = spec
         self.cast_pool = CastPool(contexts)
-        self._tries = max(20, _PROBE_ACTIONS // spec.max_actions)
+        self._tries = max(20, _FIRST_TRY_ACTIONS // spec.max_actions)
         self._draw(random_for(0, "probe"), self._tries)
 
     def empty(self, random: Random) -> Draft:
@@ -35,7 +35,7 @@ class StoryGenerator:
         )
 
     def draw(self, random: Random) -> Draft:
-        # The probe found one, so bad luck should not end a long run.
+        # A story is known to exist, so bad luck should not end a long run.
         return self._draw(random, 100 * self._tries)
 
     def finish(self, draft: Draft, random: Random) -> Draft | None:
@@ -54,16 +54,16 @@ class StoryGenerator:
             if draft := self.finish(empty, random):
                 return draft
         spec = self.spec
-        goal = f"that meets --certify {spec.certify}" if spec.certify else "in which beliefs differ"
+        goal = f"that meets `certify` {spec.certify}" if spec.certify else "in which beliefs differ"
         raise RequirementsError(
-            f"found no story {goal} with --actions {','.join(spec.actions)}, "
-            f"--people {spec.people}, --rooms {spec.rooms}, --moves {spec.moves} and "
-            f"--max-actions {spec.max_actions}: allow more actions, people or moves"
+            f"found no story {goal} with `actions` {','.join(spec.actions)}, "
+            f"`people` {spec.people}, `rooms` {spec.rooms}, `moves` {spec.moves} and "
+            f"`max_actions` {spec.max_actions}: allow more actions, people or moves"
         )
 
 
 def questions_of(story: Story, spec: Spec, like: Sequence[Question] = ()) -> list[Question]:
-    """All that a generated story is asked, and any deeper questions `like` another story's."""
+    """A generated story's questions. A twin is also asked the deep ones that `like` holds."""
     questions = fair_questions(story, spec.max_order)
     if spec.certify and spec.certify > spec.max_order:
         deeper = [

@@ -11,7 +11,7 @@ from tomworld.puzzles.question import Question
 
 
 def find_twin(draft: Draft, accepts: Callable[[Draft], bool], random: Random) -> Draft | None:
-    """A story that meets the same counts, in which one person perceives one deed differently."""
+    """A story that meets the same counts, in which one person perceives one action differently."""
     variants = list(_variants(draft))
     random.shuffle(variants)
     questions = questions_of(draft.story, draft.spec)
