@@ -4,17 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from tomworld.domains.belief.questions.baselines import guesses
 from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
 from tomworld.exporters.examples import Example, Selection
 from tomworld.exporters.writers import Rows
 from tomworld.grading import Verdict
+from tomworld.puzzles.guesses import guesses
 from tomworld.puzzles.question import YES_NO
 from tomworld.puzzles.record import Record
 
 _MOST_TEMPTING = ("true place", "last person's belief", "first person's belief", "last container")
-_PLACES = ("container", "room", "whereabouts")
 
 
 def sft_rows(records: Iterable[Record], selection: Selection) -> Rows:
@@ -112,10 +111,7 @@ def _shortcut_mistake(example: Example) -> tuple[str, str, str] | None:
         # "Always no" is a shortcut too. Without it, every chosen reply would be "no".
         guessed: dict[str, str | None] = {"always yes": "yes", "always no": "no"}
     elif question.options:
-        story = record.story if question.fact in _PLACES else None
-        # The order of mentions is as tempting for any other place as for a container.
-        guessed = guesses(None, record.text, replace(question, fact="container"))
-        guessed = dict(reversed(guessed.items())) | guesses(story, record.text, question)
+        guessed = guesses(record.puzzle, record.text, question)
     else:
         return None
     for name in (*_MOST_TEMPTING, *guessed):

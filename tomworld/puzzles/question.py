@@ -38,6 +38,11 @@ class Question:
         return not self.chain and self.fact != "other"
 
     @property
+    def is_belief(self) -> bool:
+        """Whether it asks what somebody believes, in a form that the engine can answer."""
+        return bool(self.chain) and self.fact != "other"
+
+    @property
     def is_certified(self) -> bool:
         """No shorter chain gives its answer, and each layer rests on an action of its own."""
         return bool(self.shortcut_free) and self.effective_order == len(self.chain)

@@ -4,11 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from tomworld.domains.belief.questions.baselines import guesses
+from tomworld.puzzles.guesses import guesses
 from tomworld.puzzles.question import YES_NO, Question
 from tomworld.puzzles.record import Record
-
-_MATTERS = ("container", "room", "whereabouts", "state", "topic")
 
 
 class Stats:
@@ -29,24 +27,27 @@ class Stats:
             self._totals["questions"] += 1
             self._tables["by_fact"][question.fact] += 1
             self._tables["by_order"][str(question.order)] += 1
-            if question.chain and question.fact in _MATTERS:
-                self._add_belief(record, question)
+            if question.is_belief:
+                self._add_belief(question)
+            if question.options and not question.is_control:
+                self._add_choice(record, question)
 
-    def _add_belief(self, record: Record, question: Question) -> None:
+    def _add_belief(self, question: Question) -> None:
         self._totals["belief_questions"] += 1
         for flag in ("false_belief", "interesting", "contested", "shortcut_free"):
             self._totals[flag] += bool(getattr(question, flag))
         if question.effective_order is not None:
             self._depths[str(question.order)][str(question.effective_order)] += 1
+
+    def _add_choice(self, record: Record, question: Question) -> None:
         if question.options == YES_NO:
             self._tables["answers"][question.answer] += 1
         elif question.answer in question.options:
             self._tables["answers"][f"option {question.options.index(question.answer) + 1}"] += 1
-        if question.options:
-            guessed = guesses(record.story, record.text, question)
-            self._baselines.add(question, guessed)
-            if question.is_certified and question.order > 1:
-                self._certified.add(question, guessed)
+        guessed = guesses(record.puzzle, record.text, question)
+        self._baselines.add(question, guessed)
+        if question.is_certified and question.order > 1:
+            self._certified.add(question, guessed)
 
     def to_dict(self) -> dict[str, Any]:
         totals = ("stories", "actions", "questions", "belief_questions", "false_belief")

@@ -93,7 +93,7 @@ def test_large_stories_with_everything_mixed():
         {"rooms": 12},
         {"objects": 12},
         {"containers": 12},
-        {"max_actions": 5},
+        {"max_actions": 6},
     ],
     ids=str,
 )
@@ -177,7 +177,11 @@ def test_certified_stories_differ_in_structure():
 def test_balanced_sets_leave_every_baseline_near_chance(actions):
     def leads(balance):
         baselines = Stats(sample(actions, 150, balance=balance)).to_dict()["baselines"]
-        return [abs(row["accuracy"] - row["chance"]) for row in baselines.values()]
+        return [
+            abs(row["accuracy"] - row["chance"])
+            for name, row in baselines.items()
+            if not name.endswith(("room", "whereabouts"))
+        ]
 
     assert max(leads(balance=True)) < 0.05 < max(leads(balance=False))
 

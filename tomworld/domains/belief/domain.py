@@ -70,13 +70,12 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         self, group: Sequence[tuple[BeliefPuzzle, list[Question]]], random: Random
     ) -> list[list[Question]] | None:
         """Twins are kept together, and only while a question still tells them apart."""
-        stories = [(puzzle.story, puzzle.text, questions) for puzzle, questions in group]
-        chosen = self._balance.choose(stories, random)
-        kept = [[q for q in asked if not q.chain or id(q) in chosen] for _, _, asked in stories]
+        chosen = self._balance.choose(group, random)
+        kept = [[q for q in asked if not q.chain or id(q) in chosen] for _, asked in group]
         if not all(any(q.chain and q.interesting for q in questions) for questions in kept):
             return None
         if len(kept) == 2 and not differing(*kept):
             return None
-        for (story, text, _), questions in zip(stories, kept, strict=True):
-            self._balance.keep(story, text, questions)
+        for (puzzle, _), questions in zip(group, kept, strict=True):
+            self._balance.keep(puzzle, questions)
         return kept

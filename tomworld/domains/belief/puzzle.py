@@ -64,7 +64,7 @@ class BeliefPuzzle(Puzzle):
         return self._reading.cues(question)
 
     def guesses(self, question: Question) -> dict[str, str | None]:
-        return guesses(self.story, self.text, question)
+        return guesses(self.story, question)
 
     @cached_property
     def _reading(self) -> Reading:

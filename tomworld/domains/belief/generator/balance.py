@@ -1,10 +1,11 @@
 """Choosing questions so that no story-blind baseline beats chance."""
 
 from collections import Counter
+from collections.abc import Sequence
 from random import Random
 
-from tomworld.actions import Story
-from tomworld.domains.belief.questions.baselines import guesses
+from tomworld.puzzles import Puzzle
+from tomworld.puzzles.guesses import guesses
 from tomworld.puzzles.question import Question
 
 Baseline = tuple[str, str]
@@ -27,14 +28,14 @@ class Balance:
         self._leads: Change = {}
         self._asked: Counter[Baseline] = Counter()
 
-    def choose(self, stories: list[tuple[Story, str, list[Question]]], random: Random) -> set[int]:
+    def choose(self, stories: Sequence[tuple[Puzzle, list[Question]]], random: Random) -> set[int]:
         """The `id` of each belief question to keep, of stories that stand or fall together.
 
         Nothing counts until it is passed to `keep`.
         """
         candidates = [
-            (question, _change(story, text, question))
-            for story, text, questions in stories
+            (question, _change(puzzle, question))
+            for puzzle, questions in stories
             for question in questions
             if self._is_wanted(question)
         ]
@@ -45,11 +46,9 @@ class Balance:
             kept.update(id(question) for question, _ in self._thinned(same))
         return kept
 
-    def keep(self, story: Story, text: str, questions: list[Question]) -> None:
+    def keep(self, puzzle: Puzzle, questions: list[Question]) -> None:
         for question in questions:
-            for baseline, change in (
-                _change(story, text, question).items() if question.chain else ()
-            ):
+            for baseline, change in _change(puzzle, question).items() if question.chain else ():
                 self._leads[baseline] = self._leads.get(baseline, 0) + change
                 self._asked[baseline] += 1
 
@@ -77,9 +76,10 @@ class Balance:
         return pairs
 
 
-def _change(story: Story, text: str, question: Question) -> Change:
+def _change(puzzle: Puzzle, question: Question) -> Change:
     chance = 1 / len(question.options)
     return {
         (question.fact, baseline): (guess == question.answer) - chance
-        for baseline, guess in guesses(story, text, question).items()
+        for baseline, guess in guesses(puzzle, puzzle.text, question).items()
+        if not baseline.endswith(("room", "whereabouts"))
     }

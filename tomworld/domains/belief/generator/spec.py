@@ -120,7 +120,7 @@ def make_spec(given: Requirements, *, balance: bool = False) -> Spec:
     if given.containers and "move" in allowed:
         moves = max(moves, given.containers - objects + max(least_moves - 1, 0))
     if given.max_actions:
-        moves = max(min(moves, given.max_actions - others), least_moves, order)
+        moves = max(min(moves, given.max_actions - others - 1), least_moves, order)
     moves = _or(given.moves, moves if _moving(allowed) else 0)
 
     length = _USUAL_LENGTH
