@@ -60,18 +60,38 @@ def test_a_bad_spec_fails_at_once(spec, message):
 
 
 @pytest.mark.parametrize(
-    ("make", "flag"),
+    ("make", "argument"),
     [
-        (lambda: Settings(concurrency=0), "--concurrency"),
-        (lambda: Settings(temperature=float("nan")), "--temperature"),
-        (lambda: Settings(extra_body=[1]), "--extra-body"),
-        (lambda: Meter(max_calls=-1), "--max-calls"),
-        (lambda: Meter(max_cost=1, input_price=1), "--output-price"),
+        (lambda: Settings(concurrency=0), "concurrency"),
+        (lambda: Settings(temperature=float("nan")), "temperature"),
+        (lambda: Settings(extra_body=[1]), "extra_body"),
+        (lambda: Meter(max_calls=-1), "max_calls"),
+        (lambda: Meter(max_cost=1, input_price=1), "output_price"),
+        (lambda: Settings(max_tokens="100"), "max_tokens"),
+        (lambda: Settings(max_tokens=1.5), "max_tokens"),
+        (lambda: Settings(threads=True), "threads"),
+        (lambda: Settings(concurrency=None), "concurrency"),
+        (lambda: Settings(cache="no"), "cache"),
+        (lambda: Settings(reasoning_effort=3), "reasoning_effort"),
+        (lambda: Meter(input_price="2"), "input_price"),
+        (lambda: Request(["Where?"]), "prompt"),
+        (lambda: Request("Where?", "box"), "options"),
+        (lambda: Request("Where?", (1, 2)), "options"),
+        (lambda: Request("Where?", examples=("ab", "cd")), "examples"),
+        (lambda: Request("Where?", length=0), "length"),
+        (lambda: Request("Where?", sample="first"), "sample"),
+        (lambda: Request("Where?", schema="{}"), "schema"),
+        (lambda: load_model(settings={"cache": False}), "settings"),
     ],
 )
-def test_bad_settings_name_their_flag(make, flag):
-    with pytest.raises(TomworldError, match=flag):
+def test_a_bad_value_names_its_argument(make, argument):
+    with pytest.raises(TomworldError, match=f"`{argument}`"):
         make()
+
+
+def test_lists_and_whole_floats_will_do():
+    assert Request("?", ["a", "b"], [["c", "d"]]) == Request("?", ("a", "b"), (("c", "d"),))
+    assert type(Meter(max_calls=1e4).max_calls) is type(Settings(max_tokens=9.0).max_tokens) is int
 
 
 def test_duplicates_and_cached_replies_are_free(server, load):
@@ -104,7 +124,7 @@ def test_max_calls_holds_across_roles_and_threads_and_the_run_resumes(server, lo
     models = [load(f"openai/{name}@{server.url}", meter=meter) for name in "ab"]
     with ThreadPoolExecutor(2) as pool:
         for run in [pool.submit(model.complete, numbered(10)) for model in models]:
-            with pytest.raises(LimitReached, match="--max-calls 7"):
+            with pytest.raises(LimitReached, match="`max_calls` 7"):
                 run.result()
     assert len(server.calls) == meter.usage.calls == (models[0].usage + models[1].usage).calls == 7
     for name in "ab":
@@ -115,7 +135,7 @@ def test_max_calls_holds_across_roles_and_threads_and_the_run_resumes(server, lo
 def test_max_cost_holds_with_calls_in_flight(server, load):
     server.script, server.latency = in_turn(completion("box", tokens=(1000, 100))), 0.01
     meter = Meter(max_cost=0.0165, input_price=2, output_price=10)
-    with pytest.raises(LimitReached, match="--max-cost"):
+    with pytest.raises(LimitReached, match="`max_cost`"):
         load(server.spec, meter=meter, concurrency=32).complete(numbered(50))
     assert len(server.calls) == 5
     assert meter.usage.cost == pytest.approx(0.015)

@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save_file
 
 from tomworld.errors import ModelError, PromptTooLong
 from tomworld.models import Request
-from tomworld.models.embedded import convert, llama, store
+from tomworld.models.embedded import conversion, llama, store
 from tomworld.models.embedded.source import find_source
 
 T5 = "local/google/flan-t5-small"
@@ -166,7 +166,7 @@ def test_a_ctranslate2_folder_is_used_as_it_is(load, tiny):
 
 
 def test_conversion_survives_an_interruption_and_runs_once(tiny, monkeypatch):
-    source, real, targets = find_source(str(tiny())), convert.convert, []
+    source, real, targets = find_source(str(tiny())), conversion.convert, []
 
     def interrupted_once(folder, target, name):
         targets.append(target)
@@ -174,7 +174,7 @@ def test_conversion_survives_an_interruption_and_runs_once(tiny, monkeypatch):
         if len(targets) == 1:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(convert, "convert", interrupted_once)
+    monkeypatch.setattr(conversion, "convert", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         store.converted(source)
     (targets[0] / "left by a kill").mkdir(parents=True)

@@ -119,7 +119,7 @@ def test_thinking_tags_reach_the_grader_as_they_came(server, load):
 def test_the_token_limit_marks_a_reply_and_names_its_flag(server, load, caplog):
     server.script = in_turn(completion("The box or", finish_reason="length"))
     assert all(reply.truncated for reply in load(server.spec).complete(numbered(3)))
-    assert caplog.text.count("--max-tokens") == 1
+    assert caplog.text.count("`max_tokens`") == 1
 
 
 @pytest.mark.parametrize(

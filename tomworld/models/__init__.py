@@ -1,7 +1,7 @@
 """Language models, embedded or behind an OpenAI-compatible endpoint, cached and counted."""
 
 from tomworld.models.client import Client
-from tomworld.models.load import DEFAULT_MODEL, load_model
+from tomworld.models.loader import DEFAULT_MODEL, load_model
 from tomworld.models.meter import Meter, Usage
 from tomworld.models.protocol import Model, Reply, Request
 from tomworld.models.settings import Settings

@@ -1,9 +1,10 @@
-"""The client for tomworld's own back ends: it feeds them requests and caches every reply."""
+"""The client for tomworld's own back ends: it queues their calls and caches every reply."""
 
 import threading
-from concurrent.futures import Future, wait
-from functools import partial
-from typing import Protocol
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from copy import copy
+from typing import NamedTuple, Protocol
 
 from tomworld.errors import ModelError, PromptTooLong
 from tomworld.models.cache import ReplyCache
@@ -14,35 +15,44 @@ from tomworld.models.protocol import Reply, Request
 
 class Backend(Protocol):
     name: str
-    remote: bool
-    """Its calls cost money."""
-    width: int
-    """How many requests it takes at once."""
+    priced: bool
+    """Whether its calls cost money."""
+    concurrency: int
 
     def identity(self, request: Request) -> object:
         """All that the reply depends on, as JSON values. It loads nothing."""
 
     def start(self) -> None:
-        """Loads whatever `submit` needs. Only the first call does any work."""
+        """Loads whatever `answer` needs. Only the first call does any work."""
 
-    def submit(self, request: Request) -> Future[Reply]: ...
+    def answer(self, request: Request) -> Reply:
+        """Up to `concurrency` threads call this at once."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Makes the calls in flight fail."""
+
+
+class _Call(NamedTuple):
+    key: str
+    request: Request
+    reply: Future[Reply]
+    batch_errors: list[Exception]
+    """Shared by the calls of one batch. Once it holds an error, the rest are not made."""
 
 
 class BackendClient(Client):
     def __init__(self, backend: Backend, cache: ReplyCache | None, meter: Meter) -> None:
-        super().__init__(backend.name, backend.width, meter, priced=backend.remote)
-        self._backend = backend
-        self._cache = cache
-        self._slots = threading.Semaphore(backend.width)
-        self._submitting = threading.Lock()
-        self._lock = threading.Lock()
-        self._in_flight: dict[str, Future[Reply]] = {}
+        super().__init__(backend.name, backend.concurrency, meter, priced=backend.priced)
+        self._backend, self._cache = backend, cache
+        self._threads = ThreadPoolExecutor(backend.concurrency, "tomworld-model")
+        self._queue: deque[_Call] = deque()
+        self._unanswered: dict[str, Future[Reply]] = {}
+        self._enqueuing, self._dequeuing = threading.Lock(), threading.Lock()
 
     def close(self) -> None:
         super().close()
         self._backend.close()
+        self._threads.shutdown(wait=False)
         if self._cache:
             self._cache.close()
 
@@ -50,83 +60,67 @@ class BackendClient(Client):
         return self._backend.identity(request)
 
     def _answer(self, requests: dict[str, Request]) -> dict[str, Reply]:
-        outcomes: dict[str, Future[Reply]] = {}
-        failed = threading.Event()
+        errors: list[Exception] = []
         try:
-            # Batches go whole and in turn. Interleaved, the earliest could be the last to end.
-            with self._submitting:
-                for key, request in requests.items():
-                    if failed.is_set():
-                        break
-                    outcomes[key] = self._outcome(key, request, failed)
-        except Exception:
-            wait(outcomes.values())  # What is paid for reaches the cache first.
-            raise
-        wait(outcomes.values())
-        errors = [error for outcome in outcomes.values() if (error := outcome.exception())]
-        if errors:
-            raise min(errors, key=lambda error: isinstance(error, PromptTooLong))
-        return {key: outcome.result() for key, outcome in outcomes.items()}
-
-    def _outcome(self, key: str, request: Request, failed: threading.Event) -> Future[Reply]:
-        outcome: Future[Reply] = Future()
-        with self._lock:
-            if key in self._in_flight:  # Another thread is asking the same.
-                self._count_cached(1)
-                return self._in_flight[key]
-            if self._cache and (reply := self._cache.get(key)):
-                self._count_cached(1)
-                outcome.set_result(reply)
-                return outcome
-            self._in_flight[key] = outcome
-        try:
-            call = self._call(request, failed)
-        except BaseException as error:
-            self._settle(key, error)
-            if not failed.is_set() or not isinstance(error, ModelError):
-                raise
-        else:
-            call.add_done_callback(partial(self._finish, key, failed))
-        return outcome
-
-    def _call(self, request: Request, failed: threading.Event) -> Future[Reply]:
-        """Takes a slot and a place on the meter, which `_finish` gives back."""
-        self._check_open()
-        self._backend.start()
-        self._slots.acquire()
-        granted = 0
-        try:
-            granted = self._begin(1)
-            self._check_open()
-            if failed.is_set():
-                raise ModelError(f"{self.name} was not asked, as an earlier call failed")
-            return self._backend.submit(request)
+            # A batch is queued whole. Interleaved, the earliest could be the last to end.
+            with self._enqueuing:
+                replies = {key: self._enqueue(key, r, errors) for key, r in requests.items()}
+            wait(replies.values())  # Even after a failure: what is paid for belongs in the cache.
         except BaseException:
-            if granted:
-                self._end(granted, [])
-            self._slots.release()
+            errors.append(ModelError(f"A call to {self.name} was interrupted"))
             raise
+        if failures := [error for reply in replies.values() if (error := reply.exception())]:
+            raise min(failures, key=lambda error: isinstance(error, PromptTooLong))
+        return {key: reply.result() for key, reply in replies.items()}
 
-    def _finish(self, key: str, failed: threading.Event, call: Future[Reply]) -> None:
-        replies = []
-        result: Reply | Exception
+    def _enqueue(self, key: str, request: Request, errors: list[Exception]) -> Future[Reply]:
+        if asked_already := self._unanswered.get(key):
+            self._count_cached(1)
+            return asked_already
+        reply: Future[Reply] = Future()
+        if self._cache and (cached := self._cache.get(key)):
+            self._count_cached(1)
+            reply.set_result(cached)
+            return reply
+        self._check_open()
+        self._backend.start()  # On the caller's thread, where Ctrl-C can stop a download.
+        self._unanswered[key] = reply
+        self._queue.append(_Call(key, request, reply, errors))
         try:
-            result = call.result()
-            replies.append(result)
-            if self._cache:
-                self._cache.put(key, result)
-        except Exception as error:
-            result = ModelError(f"{self.name} was closed") if call.cancelled() else error
-            if not isinstance(error, PromptTooLong):
-                failed.set()
-        self._end(1, replies)
-        self._slots.release()
-        self._settle(key, result)
+            self._threads.submit(self._make_next_call)
+        except RuntimeError:  # It was closed just now, and the call only needs to be failed.
+            self.close()
+            self._make_next_call()
+        return reply
 
-    def _settle(self, key: str, result: Reply | BaseException) -> None:
-        with self._lock:
-            outcome = self._in_flight.pop(key)
-        if isinstance(result, Reply):
-            outcome.set_result(result)
-        else:
-            outcome.set_exception(result)
+    def _make_next_call(self) -> None:
+        granted = 0
+        replies: list[Reply] = []
+        failure: Exception | None = None
+        try:
+            with self._dequeuing:  # So that a limit stops the latest calls, not any of them.
+                call = self._queue.popleft()
+                self._check_wanted(call)
+                granted = self._begin(1)
+            self._check_wanted(call)  # The meter may have made it wait.
+            replies.append(self._backend.answer(call.request))
+            if self._cache:
+                self._cache.put(call.key, replies[0])
+        except Exception as error:
+            failure = error
+            if not isinstance(error, PromptTooLong):
+                call.batch_errors.append(error)
+        del self._unanswered[call.key]
+        try:
+            if granted:
+                self._end(granted, replies)
+        finally:
+            if failure:
+                call.reply.set_exception(failure)
+            else:
+                call.reply.set_result(replies[0])
+
+    def _check_wanted(self, call: _Call) -> None:
+        self._check_open()
+        if call.batch_errors:
+            raise copy(call.batch_errors[0])  # Raised again itself, its traceback would grow.

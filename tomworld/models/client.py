@@ -1,4 +1,4 @@
-"""A model with its calls counted and limited."""
+"""A client is a model whose calls are counted and limited."""
 
 import json
 from abc import ABC, abstractmethod

@@ -7,8 +7,8 @@ from operator import add, attrgetter
 from time import perf_counter
 
 from tomworld.errors import LimitReached, TomworldError
+from tomworld.models.checks import check_at_least, count_at_least
 from tomworld.models.protocol import Reply
-from tomworld.models.settings import check_at_least
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +49,13 @@ class Meter:
         input_price: float | None = None,
         output_price: float | None = None,
     ) -> None:
-        self.max_calls, self.max_cost = max_calls, max_cost
+        self.max_calls, self.max_cost = count_at_least("max_calls", max_calls, 0), max_cost
         self.input_price, self.output_price = input_price, output_price
-        for name in ("max_calls", "max_cost", "input_price", "output_price"):
+        for name in ("max_cost", "input_price", "output_price"):
             check_at_least(name, getattr(self, name), 0)
         if max_cost is not None and (input_price is None or output_price is None):
             raise TomworldError(
-                "--max-cost needs --input-price and --output-price, each per million tokens"
+                "`max_cost` needs `input_price` and `output_price`, each per million tokens"
             )
         self._usage = Usage()
         self._changed = threading.Condition()
@@ -114,8 +114,8 @@ class Meter:
 
     def _limit(self) -> LimitReached:
         if self.max_calls is not None and self._usage.calls >= self.max_calls:
-            return LimitReached(f"Stopped at --max-calls {self.max_calls}")
+            return LimitReached(f"Stopped at `max_calls` {self.max_calls}")
         return LimitReached(
             f"Stopped at a cost of {self._usage.cost:.4g}: "
-            f"another call could pass --max-cost {self.max_cost:g}"
+            f"another call could pass `max_cost` {self.max_cost:g}"
         )

@@ -28,7 +28,7 @@ class UnreadableGuard:
     def complaint(self) -> str:
         counted = f"{self.unreadable:,} of {self.replies:,} replies were unreadable"
         if self._truncated:
-            return f"{counted}, {self._truncated:,} of them cut off: raise --max-tokens"
+            return f"{counted}, {self._truncated:,} of them cut off: raise `max_tokens`"
         if not self._example:
             return f"{counted}: they were empty, or held only reasoning"
         return f"{counted}: they chose no one option, as in {self._example[-80:]!r}"

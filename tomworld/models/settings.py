@@ -1,7 +1,6 @@
 """How a model is called, and where its files go."""
 
 import json
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from tomworld.errors import TomworldError
+from tomworld.models.checks import check_at_least as check_at_least
+from tomworld.models.checks import count_at_least
 from tomworld.models.protocol import Request
 from tomworld.seeds import random_for
 
@@ -37,22 +38,22 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name in ("max_tokens", "concurrency", "prompt_limit", "threads"):
-            check_at_least(name, getattr(self, name), 1)
+            object.__setattr__(self, name, count_at_least(name, getattr(self, name), 1))
         check_at_least("temperature", self.temperature, 0)
-        if self.concurrency > MAX_CONCURRENCY:
-            raise TomworldError(f"--concurrency must be at most {MAX_CONCURRENCY}")
+        if self.concurrency is None or self.concurrency > MAX_CONCURRENCY:
+            raise TomworldError(f"`concurrency` must be from 1 to {MAX_CONCURRENCY}")
+        for name in ("reasoning_effort", "base_url"):
+            if not isinstance(getattr(self, name), str | None):
+                raise TomworldError(f"`{name}` must be a string")
+        if self.cache not in (True, False, None):
+            raise TomworldError(f"`cache` must be True or False, not {self.cache!r}")
         try:
             json.dumps({**self.extra_body}, allow_nan=False)
         except (TypeError, ValueError) as error:
-            raise TomworldError(f"--extra-body must be a JSON object: {error}") from None
+            raise TomworldError(f"`extra_body` must be a JSON object: {error}") from None
 
     def temperature_for(self, request: Request) -> float:
         return float((request.temperature or 0) if self.temperature is None else self.temperature)
-
-
-def check_at_least(name: str, value: float | None, least: int) -> None:
-    if value is not None and not (math.isfinite(value) and value >= least):
-        raise TomworldError(f"--{name.replace('_', '-')} must be at least {least}, not {value}")
 
 
 def seed_for(request: Request) -> int:

@@ -1,4 +1,4 @@
-"""What the embedded architectures share."""
+"""An engine runs one architecture. This is what they share."""
 
 import atexit
 import threading
@@ -13,8 +13,8 @@ import ctranslate2
 import numpy as np
 
 from tomworld.errors import ModelError, PromptTooLong
-from tomworld.models.embedded.options import Predict, option_probabilities, spellings
-from tomworld.models.embedded.store import read_json
+from tomworld.models.embedded.option_scores import Predict, option_probabilities, spellings
+from tomworld.models.embedded.source import read_json
 from tomworld.models.embedded.vocabulary import Vocabulary
 from tomworld.models.protocol import Reply, Request
 from tomworld.models.settings import seed_for
@@ -75,7 +75,7 @@ class Engine(ABC):
         if len(prompt) > self._limit:
             raise PromptTooLong(
                 f"A prompt of {len(prompt):,} tokens is over the model's limit of {self._limit:,}. "
-                "Use shorter stories, or raise --prompt-limit"
+                "Use shorter stories, or raise `prompt_limit`"
             )
         return prompt
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import ctranslate2
 
-from tomworld.models.embedded.chat import ChatTemplate
+from tomworld.models.embedded.chat_template import ChatTemplate
 from tomworld.models.embedded.engine import Engine, softmax
-from tomworld.models.embedded.options import Predict, Tokens
+from tomworld.models.embedded.option_scores import Predict, Tokens
 from tomworld.models.protocol import Request
 from tomworld.models.settings import chat_for
 
@@ -20,7 +20,7 @@ MIN_PREFIX = 32
 PREFIX_BUDGET = 2048
 """Tokens of shared prefixes to hold. CTranslate2 never evicts one, so past this it is reloaded."""
 
-_MARK = "\ue000"  # Private use, so no tokenizer's control token holds it.
+_MARK = "\ue000"  # A private-use character, so no tokenizer's control token holds it.
 
 
 class Llama(Engine):
@@ -37,7 +37,7 @@ class Llama(Engine):
         self._model = ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
 
     def _prompt(self, request: Request) -> list[str]:
-        """Control tokens in the messages are set aside while the template's own are tokenized."""
+        """Control tokens in a message stay text: marks replace them while the template runs."""
         messages = chat_for(request)
         aside = [found for m in messages for found in self._control.findall(m["content"])]
         marked = [m | {"content": self._control.sub(_MARK, m["content"])} for m in messages]

@@ -1,8 +1,10 @@
-"""Where an embedded model's files come from."""
+"""Where an embedded model's files come from, and reading its JSON files."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tomworld.errors import ModelError
 from tomworld.seeds import digest
@@ -45,3 +47,11 @@ def _fingerprint(folder: Path) -> str:
         )
     files = sorted(file for pattern in _MODEL_FILES for file in folder.glob(pattern))
     return digest(*((str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """The file's object, or an empty one if there is no file."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise ModelError(f"{path} is not a JSON object: {error}") from error

@@ -1,16 +1,14 @@
 """Downloads and converts each model once."""
 
-import json
 import logging
 import shutil
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from tomworld.bars import bars_hidden
 from tomworld.errors import ModelError
-from tomworld.models.embedded.source import Source
+from tomworld.models.embedded.source import Source, read_json
 from tomworld.models.settings import models_dir
 
 FORMAT_VERSION = 1
@@ -50,16 +48,8 @@ def is_entailment_folder(folder: Path) -> bool:
     return "entailment" in read_json(folder / "config.json")
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """The file's object, or an empty one if there is no file."""
-    try:
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-    except (ValueError, TypeError) as error:
-        raise ModelError(f"{path} is not a JSON object: {error}") from error
-
-
 def _build(source: Source, target: Path) -> None:
-    from tomworld.models.embedded.convert import convert, converter_for
+    from tomworld.models.embedded.conversion import convert, converter_for
 
     if source.folder:
         folder = source.folder

@@ -7,7 +7,7 @@ from pathlib import Path
 import ctranslate2
 
 from tomworld.models.embedded.engine import Engine, softmax
-from tomworld.models.embedded.options import Predict, Tokens
+from tomworld.models.embedded.option_scores import Predict, Tokens
 from tomworld.models.protocol import Request
 
 

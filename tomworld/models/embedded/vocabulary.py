@@ -8,7 +8,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from tomworld.errors import ModelError
-from tomworld.models.embedded.store import read_json
+from tomworld.models.embedded.source import read_json
 
 UNKNOWN = "<unk>"
 

@@ -1,4 +1,4 @@
-"""Where an endpoint is, and the secrets that open it."""
+"""Where an endpoint is, and its key or password."""
 
 import os
 import re

@@ -57,7 +57,7 @@ class _Logprobs(BaseModel):
 
 
 def read_reply(answer: Any, request: Request) -> Reply | None:
-    """None for a failed call that came as a success."""
+    """None if the answer holds no reply, although its status was 200."""
     try:
         completion = Completion.model_validate(answer)
     except ValidationError:
@@ -73,7 +73,7 @@ def read_reply(answer: Any, request: Request) -> Reply | None:
     truncated = choice.finish_reason == "length"
     probabilities = None if truncated else _probabilities(text, choice.logprobs, request.options)
     usage = completion.usage or _Usage()
-    # Without counts, estimate them: --max-cost must still stop the run.
+    # Without counts, estimate them: `max_cost` must still stop the run.
     asked = len(request.prompt) + sum(len(a) + len(b) for a, b in request.examples)
     tokens_in = math.ceil(asked / 4) if usage.prompt_tokens is None else usage.prompt_tokens
     tokens_out = usage.completion_tokens
@@ -102,14 +102,14 @@ def _probabilities(text: str, logprobs: Any, options: Sequence[str]) -> dict[str
             return _shares(written, step, options)
         if not chosen and _bare(written + step.token):
             return None
-        if any(_rival(written, step, token, options) for token in step.top_logprobs):
+        if any(_is_likely_rival(written, step, token, options) for token in step.top_logprobs):
             return None
         written += step.token
     return None
 
 
-def _rival(written: str, step: _Step, token: _Token, options: Sequence[str]) -> bool:
-    """A likely turn that the reply did not take, and that leads to other options."""
+def _is_likely_rival(written: str, step: _Step, token: _Token, options: Sequence[str]) -> bool:
+    """Whether `token` was likely in place of the written one, and starts other options."""
     started = _started(written + token.token, options)
     taken = _started(written + step.token, options)
     return bool(started) and started != taken and math.exp(token.logprob) > _UNSURE

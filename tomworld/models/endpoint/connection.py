@@ -6,19 +6,20 @@ import json
 import logging
 import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, cast
 
 import openai
+import tenacity
 
 from tomworld.errors import ModelError, PromptTooLong
 from tomworld.models.endpoint.address import Address
 from tomworld.models.endpoint.body import Body, Change, body_for, change_for, is_too_long
 from tomworld.models.endpoint.completion import read_reply
 from tomworld.models.protocol import Reply, Request
-from tomworld.models.settings import Settings, seed_for
+from tomworld.models.settings import Settings
 
 TRIES = 6
 FIRST_WAIT = 0.5
@@ -39,6 +40,7 @@ class _Failed(Exception):
     """The same call may work later."""
 
     def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
         self.cause, self.wait = cause, wait
 
 
@@ -63,11 +65,15 @@ class Connection:
         self._thread = threading.Thread(target=self._serve, name="tomworld-endpoint", daemon=True)
         self._thread.start()
 
-    def submit(self, request: Request) -> Future[Reply]:
+    def answer(self, request: Request) -> Reply:
         with self._lock:
             if self._closed:
                 raise ModelError(f"{self._address.name} was closed")
-            return asyncio.run_coroutine_threadsafe(self._complete(request), self._loop)
+            call = asyncio.run_coroutine_threadsafe(self._complete(request), self._loop)
+        try:
+            return call.result()
+        except CancelledError:
+            raise ModelError(f"{self._address.name} was closed") from None
 
     def close(self) -> None:
         with self._lock:
@@ -107,7 +113,7 @@ class Connection:
                 self._changes.append(change)
                 self._say_once(str(change))
         if reply.truncated:
-            self._say_once("ran out of tokens, so a reply is unreadable. Raise --max-tokens")
+            self._say_once("ran out of tokens, so a reply is unreadable. Raise `max_tokens`")
         return reply
 
     def _change_after(self, refusal: _Refused, body: Body) -> Change:
@@ -118,19 +124,21 @@ class Connection:
         raise ModelError(self._about(f"answered {refusal.status}: {refusal.complaint}"))
 
     async def _with_retries(self, body: Body, request: Request) -> Reply:
-        spread = 1 + seed_for(request) % 100 / 400  # Calls that failed together come back apart.
-        for attempt in range(TRIES):
-            try:
-                return await self._post(body, request)
-            except _Failed as failure:
-                cause = failure.cause
-                wait = min(max(failure.wait, FIRST_WAIT * 2**attempt * spread), LONGEST_WAIT)
-                hopeless = failure.wait > LONGEST_WAIT and attempt > 0
-            if hopeless or attempt + 1 == TRIES:
-                break
-            self._say_once(f"{cause.partition(':')[0]}. Such calls are tried up to {TRIES} times")
-            await asyncio.sleep(wait)
-        raise ModelError(self._about(f"failed {attempt + 1} times, and last {cause}"))
+        retrying = tenacity.AsyncRetrying(
+            asyncio.sleep,
+            retry=tenacity.retry_if_exception_type(_Failed),
+            wait=_next_wait,
+            stop=_is_hopeless,
+            before_sleep=lambda state: self._say_once(
+                f"{_failure(state).cause.partition(':')[0]}. It is tried up to {TRIES} times"
+            ),
+        )
+        try:
+            return await retrying(self._post, body, request)
+        except tenacity.RetryError as error:
+            last = error.last_attempt
+            cause = f"failed {last.attempt_number} times, and last {last.exception()}"
+            raise ModelError(self._about(cause)) from None
 
     async def _post(self, body: Body, request: Request) -> Reply:
         try:
@@ -187,6 +195,20 @@ class Connection:
             log.warning("%s", self._about(notice))
 
 
+def _failure(state: tenacity.RetryCallState) -> _Failed:
+    return cast(_Failed, state.outcome and state.outcome.exception())
+
+
+def _next_wait(state: tenacity.RetryCallState) -> float:
+    backoff = tenacity.wait_exponential(FIRST_WAIT) + tenacity.wait_random(0, FIRST_WAIT / 2)
+    return min(max(_failure(state).wait, backoff(state)), LONGEST_WAIT)
+
+
+def _is_hopeless(state: tenacity.RetryCallState) -> bool:
+    """A wait beyond the longest is tried once, in case the endpoint overstates it."""
+    return state.attempt_number >= (2 if _failure(state).wait > LONGEST_WAIT else TRIES)
+
+
 def _authorization(address: Address) -> dict[str, Any]:
     if address.login:
         login = base64.b64encode(":".join(address.login).encode()).decode()
@@ -197,7 +219,7 @@ def _authorization(address: Address) -> dict[str, Any]:
 def _complaint(body: Any) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
-    return str(body)
+    return str(body).replace("`", "'")  # In tomworld's messages, backticks mark its own arguments.
 
 
 def _seconds(retry_after: str) -> float:

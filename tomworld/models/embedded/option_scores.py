@@ -14,8 +14,8 @@ NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
-class _Path:
-    """As much of a spelling as tells it from the other options."""
+class _Prefix:
+    """The first tokens of one spelling of an option: enough to tell it from the others."""
 
     option: str
     tokens: Tokens
@@ -37,21 +37,25 @@ def option_probabilities(
     spelled: Mapping[str, Sequence[Tokens]], is_blank: Callable[[int], bool], predict: Predict
 ) -> dict[str, float]:
     """`spelled` holds the tokens of each option's spellings, the one as written first."""
-    paths = _paths(spelled, is_blank)
+    prefixes = _prefixes(spelled, is_blank)
     known: dict[Tokens, Sequence[float]] = {}
-    while path := _worth_a_pass(paths, known):
-        for length, following in enumerate(predict(path.context)):
-            known.setdefault(path.context[:length], following)
+    while prefix := _next_to_score(prefixes, known):
+        for length, following in enumerate(predict(prefix.context)):
+            known.setdefault(prefix.context[:length], following)
     totals = dict.fromkeys(spelled, 1e-300)
-    sharing = Counter(_reached(path, known) for path in paths if path.context not in known)
-    for path in paths:
-        share = 1 if path.context in known else sharing[_reached(path, known)]
-        totals[path.option] += _probability(path, known) / share
+    sharing = Counter(
+        _scored_tokens(prefix, known) for prefix in prefixes if prefix.context not in known
+    )
+    for prefix in prefixes:
+        share = 1 if prefix.context in known else sharing[_scored_tokens(prefix, known)]
+        totals[prefix.option] += _probability(prefix, known) / share
     total = sum(totals.values())
     return {option: value / total for option, value in totals.items()}
 
 
-def _paths(spelled: Mapping[str, Sequence[Tokens]], is_blank: Callable[[int], bool]) -> list[_Path]:
+def _prefixes(
+    spelled: Mapping[str, Sequence[Tokens]], is_blank: Callable[[int], bool]
+) -> list[_Prefix]:
     written = {all_tokens[0] for all_tokens in spelled.values()}
     # "rose" does not count as a spelling of "Rose" when it is an option itself.
     claims = Counter(tokens for all_tokens in spelled.values() for tokens in set(all_tokens))
@@ -61,44 +65,48 @@ def _paths(spelled: Mapping[str, Sequence[Tokens]], is_blank: Callable[[int], bo
         for tokens in all_tokens
         if tokens == all_tokens[0] or (tokens not in written and claims[tokens] == 1)
     ]
-    paths = []
+    prefixes = []
     for option, tokens in kept:
         rivals = [other for name, other in kept if name != option]
         for length, token in enumerate(tokens, 1):
             rivals = [other for other in rivals if other[:length] == tokens[:length]]
             if not rivals and not is_blank(token):  # A lone space starts all kinds of words.
-                paths.append(_Path(option, tokens[:length], tokens in written))
+                prefixes.append(_Prefix(option, tokens[:length], tokens in written))
                 break
         else:
             longer = {other[len(tokens)] for other in rivals if len(other) > len(tokens)}
-            paths.append(_Path(option, tokens, tokens in written, tuple(sorted(longer))))
-    return list(dict.fromkeys(paths))
+            prefixes.append(_Prefix(option, tokens, tokens in written, tuple(sorted(longer))))
+    return list(dict.fromkeys(prefixes))
 
 
-def _worth_a_pass(paths: list[_Path], known: Mapping[Tokens, Sequence[float]]) -> _Path | None:
-    best = max((_probability(p, known) for p in paths if p.context in known), default=0.0)
-    open_paths = [
-        path
-        for path in paths
-        if path.context not in known and _probability(path, known) >= NEGLIGIBLE * best
+def _next_to_score(
+    prefixes: list[_Prefix], known: Mapping[Tokens, Sequence[float]]
+) -> _Prefix | None:
+    best = max((_probability(p, known) for p in prefixes if p.context in known), default=0.0)
+    unscored = [
+        prefix
+        for prefix in prefixes
+        if prefix.context not in known and _probability(prefix, known) >= NEGLIGIBLE * best
     ]
     # A pass answers for every prefix of its context, so of equally likely ones take the longest.
     return max(
-        open_paths,
+        unscored,
         key=lambda p: (_probability(p, known), p.as_written, len(p.context)),
         default=None,
     )
 
 
-def _reached(path: _Path, known: Mapping[Tokens, Sequence[float]]) -> Tokens:
+def _scored_tokens(prefix: _Prefix, known: Mapping[Tokens, Sequence[float]]) -> Tokens:
     """The tokens whose probabilities are known so far."""
-    return path.tokens[: sum(path.tokens[:i] in known for i in range(len(path.tokens)))]
+    return prefix.tokens[: sum(prefix.tokens[:i] in known for i in range(len(prefix.tokens)))]
 
 
-def _probability(path: _Path, known: Mapping[Tokens, Sequence[float]]) -> float:
-    """Exact once the path's context is known, and an upper bound until then."""
-    tokens = _reached(path, known)
+def _probability(prefix: _Prefix, known: Mapping[Tokens, Sequence[float]]) -> float:
+    """Exact once the prefix's context is known, and an upper bound until then."""
+    tokens = _scored_tokens(prefix, known)
     probability = prod(float(known[tokens[:i]][token]) for i, token in enumerate(tokens))
-    if path.tokens in known:
-        probability *= max(0, 1 - sum(float(known[path.tokens][t]) for t in path.not_followed_by))
+    if prefix.tokens in known:
+        probability *= max(
+            0, 1 - sum(float(known[prefix.tokens][t]) for t in prefix.not_followed_by)
+        )
     return probability

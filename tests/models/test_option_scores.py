@@ -2,7 +2,7 @@ from collections import defaultdict
 
 import pytest
 
-from tomworld.models.embedded.options import option_probabilities
+from tomworld.models.embedded.option_scores import option_probabilities
 
 SPACE, WOODEN, BOX, CRATE, BAG, LID, CAPITAL_BOX = range(7)
 

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from tomworld.models.embedded.store import read_json
+from tomworld.models.embedded.source import read_json
+
+Config = dict[str, Any]
 
 
 class Weights:
@@ -53,3 +55,8 @@ def quantize(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.
     scale = (127 / np.where(peak > 1e-30, peak, 127)).astype(np.float32)
     matrix *= scale[:, None]
     return np.rint(matrix, out=matrix).astype(np.int8), scale
+
+
+def end_tokens(config: Config, tokens: list[str]) -> list[str]:
+    ends = config["eos_token_id"]
+    return [tokens[end] for end in (ends if isinstance(ends, list) else [ends])]

@@ -7,7 +7,7 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tomworld.errors import ModelError
-from tomworld.models.embedded.store import read_json
+from tomworld.models.embedded.source import read_json
 
 _BASE_MODEL = "{{ bos_token }}{% for message in messages %}{{ message.content }}\n{% endfor %}"
 

@@ -6,8 +6,8 @@ from tomworld.errors import ModelError
 from tomworld.models.backend import Backend, BackendClient
 from tomworld.models.cache import ReplyCache
 from tomworld.models.client import Client, OwnModelClient
-from tomworld.models.embedded import Embedded
-from tomworld.models.endpoint import Endpoint
+from tomworld.models.embedded.backend import EmbeddedBackend
+from tomworld.models.endpoint.backend import EndpointBackend
 from tomworld.models.meter import Meter
 from tomworld.models.protocol import Model
 from tomworld.models.settings import Settings, cache_dir
@@ -27,11 +27,13 @@ def load_model(
     Nothing is downloaded, loaded or called before the first request that the cache lacks.
     """
     settings = settings or Settings()
+    if not isinstance(settings, Settings) or not isinstance(meter, Meter | None):
+        raise ModelError("`settings` must be a Settings, and `meter` a Meter")
     if isinstance(spec, Client) and meter in (None, spec.meter):
         return spec
     if not isinstance(spec, str):
         if not (hasattr(spec, "name") and hasattr(spec, "complete")):
-            raise ModelError("A model is a string, or an object with `name` and `complete`")
+            raise ModelError("A model is a string, or an object with a name and a complete method")
         return OwnModelClient(spec, settings.concurrency, meter or Meter())
     cache = ReplyCache(cache_dir()) if settings.cache else None
     return BackendClient(_backend(spec.strip(), settings, role), cache, meter or Meter())
@@ -40,9 +42,9 @@ def load_model(
 def _backend(spec: str, settings: Settings, role: str) -> Backend:
     kind, _, name = spec.partition("/")
     if kind == "local" and name:
-        return Embedded(name, settings)
+        return EmbeddedBackend(name, settings)
     if kind == "openai" and name:
-        return Endpoint(name, settings, role)
+        return EndpointBackend(name, settings, role)
     shown = re.sub(r"@.*|(?<=://).*", "…", spec)  # An address may hold a password.
     raise ModelError(
         f"Unknown {role} model {shown!r}: write local/NAME_OR_FOLDER, openai/NAME or "
