@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from tomworld.bars import showing
 from tomworld.errors import TomworldError
 from tomworld.files import replacing
+from tomworld.progress import showing
 from tomworld.puzzles.record import Record
 
 # Stories and replies are text, whatever brackets or colons they hold.

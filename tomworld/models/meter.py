@@ -32,8 +32,7 @@ class Usage:
         cost = f", cost {self.cost:,.4f}" if self.cost else ""
         return f"{calls}, {self.cached:,} cached, {tokens}{cost}, {self.seconds:.1f} s in the model"
 
-    def __str__(self) -> str:
-        return self.summary()
+    __str__ = summary
 
 
 _counts = attrgetter(*Usage.__dataclass_fields__)  # `astuple` copies deeply, which is slow.
@@ -61,7 +60,7 @@ class Meter:
         self._changed = threading.Condition()
         self._in_flight = 0
         self._counted_until = 0.0
-        self._dearest: float | None = None
+        self._highest_cost: float | None = None
 
     @property
     def usage(self) -> Usage:
@@ -88,7 +87,7 @@ class Meter:
                 cost = self._cost(reply) if priced else 0.0
                 self._usage += Usage(1, 0, reply.prompt_tokens, reply.completion_tokens, cost)
                 if priced:
-                    self._dearest = max(cost, self._dearest or 0.0)
+                    self._highest_cost = max(cost, self._highest_cost or 0.0)
             self._in_flight -= granted
             self._changed.notify_all()
 
@@ -104,12 +103,12 @@ class Meter:
         if self.max_calls is not None:
             wanted = min(wanted, self.max_calls - self._usage.calls - self._in_flight)
         if self.max_cost is not None and priced:
-            # A call's cost is known only afterwards, so each is assumed to match the dearest yet.
+            # A call's cost is known only afterwards, so assume the highest so far.
             left = self.max_cost - self._usage.cost
-            if self._dearest is None:
+            if self._highest_cost is None:
                 wanted = min(wanted, int(left > 0) - self._in_flight)
-            elif self._dearest:
-                wanted = min(wanted, int(left / self._dearest + 1e-9) - self._in_flight)
+            elif self._highest_cost:
+                wanted = min(wanted, int(left / self._highest_cost + 1e-9) - self._in_flight)
         return max(wanted, 0)
 
     def _limit(self) -> LimitReached:

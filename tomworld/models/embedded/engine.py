@@ -1,4 +1,4 @@
-"""An engine runs one architecture. This is what they share."""
+"""The base class of the engines, each of which runs one architecture on CTranslate2."""
 
 import atexit
 import threading
@@ -28,11 +28,12 @@ _engines: "WeakSet[Engine]" = WeakSet()
 class Engine(ABC):
     _model: Any
 
-    def __init__(self, folder: Path, prompt_limit: int | None, stop: threading.Event) -> None:
+    def __init__(self, folder: Path, threads: int, limit: int | None, stop: threading.Event):
         self._config = read_json(folder / "config.json")
         self._vocabulary = Vocabulary(folder)
-        self._limit = prompt_limit or self._config.get("context_length") or DEFAULT_PROMPT_LIMIT
+        self._limit = limit or self._config.get("context_length") or DEFAULT_PROMPT_LIMIT
         self._stop = stop
+        self._load(folder, threads)
         _engines.add(self)
 
     def choose(self, request: Request) -> Reply:
@@ -57,6 +58,9 @@ class Engine(ABC):
         self._check_running()  # A reply that was cut off must not reach the cache.
         text = self._vocabulary.text(tokens)
         return Reply(text.strip(), None, not ended, len(prompt), len(tokens))
+
+    @abstractmethod
+    def _load(self, folder: Path, threads: int) -> None: ...
 
     @abstractmethod
     def _prompt(self, request: Request) -> list[str]: ...
@@ -97,7 +101,7 @@ class Engine(ABC):
 
 @atexit.register
 def _free_models() -> None:
-    """Joins their threads. One that drops a callback while Python shuts down aborts the process."""
+    """Ends their threads now. If one frees a callback during Python's shutdown, Python aborts."""
     for engine in list(_engines):
         engine._model = None
 

@@ -24,10 +24,7 @@ _MARK = "\ue000"  # A private-use character, so no tokenizer's control token hol
 
 
 class Llama(Engine):
-    def __init__(
-        self, folder: Path, threads: int, prompt_limit: int | None, stop: threading.Event
-    ) -> None:
-        super().__init__(folder, prompt_limit, stop)
+    def _load(self, folder: Path, threads: int) -> None:
         self._template = ChatTemplate(folder)
         self._ends = self._config.get("end_tokens") or [self._config["eos_token"]]
         longest_first = sorted(self._vocabulary.control, key=len, reverse=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tomworld.bars import bars_hidden
 from tomworld.errors import ModelError
 from tomworld.models.embedded.source import Source, read_json
 from tomworld.models.settings import models_dir
+from tomworld.progress import progress_hidden
 
 FORMAT_VERSION = 1
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
@@ -35,7 +35,7 @@ def converted(source: Source) -> Path:
             lock.acquire()
         try:
             if not target.is_dir():
-                with bars_hidden():
+                with progress_hidden():
                     _build(source, target)
         finally:
             lock.release()

@@ -1,6 +1,5 @@
 """Encoder-decoder models."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,10 +11,7 @@ from tomworld.models.protocol import Request
 
 
 class T5(Engine):
-    def __init__(
-        self, folder: Path, threads: int, prompt_limit: int | None, stop: threading.Event
-    ) -> None:
-        super().__init__(folder, prompt_limit, stop)
+    def _load(self, folder: Path, threads: int) -> None:
         self._model = ctranslate2.Translator(
             str(folder), compute_type="int8", inter_threads=threads, intra_threads=1
         )

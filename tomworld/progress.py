@@ -1,4 +1,4 @@
-"""Progress bars that step aside, as two that draw at once garble the terminal."""
+"""Tracks the progress bars on screen, because two that draw at once garble the terminal."""
 
 import threading
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.progress import Progress
 
 _shown: list[Progress] = []
-_aside = threading.Lock()
+_lock = threading.Lock()
 
 
 @contextmanager
@@ -21,9 +21,9 @@ def showing(bar: Progress) -> Iterator[None]:
 
 
 @contextmanager
-def bars_hidden() -> Iterator[None]:
-    """For work that draws bars of its own."""
-    with _aside:
+def progress_hidden() -> Iterator[None]:
+    """Hides them during work that draws its own, such as a download."""
+    with _lock:
         for bar in _shown:
             bar.stop()
         try:
