@@ -27,7 +27,7 @@ def test_no_training_sentence_has_a_pattern_of_the_scored_sets(lessons):
         for prompt, answer in lesson:
             text, question, options = re.split(r"\n+Question: |\nAnswer with .*?: ", prompt)
             assert answer in options.rstrip(".").split(", ")
-            assert tomi.probe(question) is None and hitom.probe(question) is None
+            assert tomi.query(question) is None and hitom.query(question) is None
             for sentence in re.split(r"(?<=\.)\s+", text):
                 assert tomi.SENTENCES.read(sentence).kind is None
                 assert hitom.SENTENCES.read(sentence).kind is None

@@ -8,7 +8,7 @@ import pytest
 
 from tests.importers import samples
 from tests.importers.samples import EXPLORETOM_HEADER, SAMPLES, exploretom_rows, table
-from tomworld.importers import import_records, reading
+from tomworld.importers import import_records, tables
 
 SAVED_AS = {
     "byte-order mark": lambda text: "\ufeff" + text,
@@ -124,7 +124,7 @@ def test_damaged_and_oversized_gzip(saved, tomworld, monkeypatch):
     packed = gzip.compress(samples.TOMI.encode())
     assert "cut short" in tomworld("audit", saved(packed[:-20], "a.gz"), "--format", "tomi").err
     assert "a.gz: Not a gzip" in tomworld("audit", saved("text", "a.gz"), "--format", "tomi").err
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(tables, "MAX_FILE_BYTES", 100)
     assert "limit" in tomworld("audit", saved(packed, "a.gz"), "--format", "tomi").err
 
 

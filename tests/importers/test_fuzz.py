@@ -90,7 +90,7 @@ for start, part in json.load(sys.stdin):
         text = start + part * times + "!"
         for module in (tomi, hitom, exploretom):
             module.SENTENCES.read(text)
-        tomi.probe(text), hitom.probe(text), exploretom.probe(text, text), mysteries.lettered(text)
+        tomi.query(text), hitom.query(text), exploretom.query(text, text), mysteries.lettered(text)
 """
 
 

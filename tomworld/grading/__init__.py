@@ -10,7 +10,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
-from tomworld.grading.choosing import ANSWERS, choose, is_firm
+from tomworld.grading.choice_rules import ANSWERS, choose, is_firm
 from tomworld.grading.clauses import BARE, FOILS, REVISION, clauses_in
 from tomworld.grading.mentions import UNCLEAR, mark_options
 

@@ -14,7 +14,7 @@ _LETTER = rf"(?![{_UNSPACED}])(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(rf"([{_UNSPACED}]|(?:{_LETTER})+(?:'(?:{_LETTER})+)?)")
 _PUNCTUATION = re.compile(r"[.,;:?()\n/]")
 _SAME = str.maketrans("’‘。!、—–=\r", "''..,;;:\n")
-# These name neither the option "(e)" nor a "padded case".
+# Idioms that would be mistaken for an option such as "(e)" or "padded case".
 _IDIOM = re.compile(r"\b(?:e\.g\.|i\.e\.|(?:in|in this|in that|in any|is the|not the) case\b)")
 _LABEL = re.compile(r"\s*\(?([A-Za-z])(?:\)?|(?:\)|[.:]\s)\s*(\S.*))", re.DOTALL)
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from tomworld.actions import Action, Carry, Chat, Move, Noticeable, Story, Tell
 from tomworld.errors import StoryError
-from tomworld.importers.published import Probe, Published, Row, place_options
-from tomworld.importers.reading import literal, read_table, require
-from tomworld.importers.replaying import (
+from tomworld.importers.published import Published, Query, Row, place_options
+from tomworld.importers.replay import (
     CONTAINER,
     OBJECT,
     PEOPLE,
@@ -28,6 +27,7 @@ from tomworld.importers.replaying import (
     people_in,
     play,
 )
+from tomworld.importers.tables import literal, read_table, require
 from tomworld.puzzles.question import YES_NO
 
 _TOLD = f"{WHO} told (?:privately to (?P<to>{PERSON})|out loud)"
@@ -56,7 +56,7 @@ def read(path: Path) -> list[Published]:
         prose, part = cells.pop(_PROSE, ""), cells.pop(_PART, None)
         if (text, prose) not in stories:
             stories[text, prose] = Published(text, replay, part, {"prose": prose} if prose else {})
-        row = Row(number, wording, label, (), probe(cells[_PARAMS], wording), _typed(cells))
+        row = Row(number, wording, label, (), query(cells[_PARAMS], wording), _typed(cells))
         stories[text, prose].rows.append(row)
     for story in stories.values():
         _offer_options(story)
@@ -73,7 +73,7 @@ def _typed(cells: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def probe(params: str, wording: str) -> Probe | None:
+def query(params: str, wording: str) -> Query | None:
     """`params` is a Python tuple: the people asked about, the subject and the kind of question."""
     try:
         people, subject, kind = literal(params)
@@ -83,15 +83,15 @@ def probe(params: str, wording: str) -> Probe | None:
     if not all(isinstance(name, str) and name.isprintable() for name in (*chain, subject, kind)):
         return None
     if kind.startswith("<knowledge>"):
-        return Probe(chain, "topic", subject.removeprefix("the "))
+        return Query(chain, "topic", subject.removeprefix("the "))
     if kind.startswith("<state_update>"):
-        return Probe(chain, "state", subject)
+        return Query(chain, "state", subject)
     if not (place := re.search("(container|room)_location", kind)):
         return None
     if kind.startswith("memory_before_event"):
         event = wording.partition(f"{subject} before ")[2]
-        return Probe(chain, place[1], subject, before=SENTENCES.read(event).text)
-    return Probe(chain, place[1], subject, at_first=kind.startswith("memory"))
+        return Query(chain, place[1], subject, before=SENTENCES.read(event).text)
+    return Query(chain, place[1], subject, at_first=kind.startswith("memory"))
 
 
 def _sentences(text: str) -> list[Sentence]:
@@ -99,18 +99,18 @@ def _sentences(text: str) -> list[Sentence]:
 
 
 def _offer_options(story: Published) -> None:
-    """The set has none. Places are those that the story or its other labels name."""
+    """Give each question options, which the set lacks: the places in the story and its labels."""
     sentences = _sentences(story.text)
     places = {
         fact: {s.names[fact] for s in sentences if fact in s.names}
-        | {row.label for row in story.rows if row.probe and row.probe.fact == fact}
+        | {row.label for row in story.rows if row.query and row.query.fact == fact}
         for fact in ("container", "room")
     }
     for index, row in enumerate(story.rows):
         if pair := next((pair for pair in (YES_NO, _KNOWS) if row.label.lower() in pair), None):
             story.rows[index] = row._replace(label=row.label.lower(), options=pair)
         else:
-            fact = row.probe.fact if row.probe and row.probe.fact in places else "place"
+            fact = row.query.fact if row.query and row.query.fact in places else "place"
             named = places.get(fact, places["container"] | places["room"])
             story.rows[index] = row._replace(options=place_options(fact, row.label, named))
 

@@ -1,4 +1,4 @@
-"""Public sets as records."""
+"""The formats that can be imported, and the conversion of their stories to records."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from typing import Any
 from tomworld.errors import TomworldError, one_of
 from tomworld.files import PathLike
 from tomworld.importers import exploretom, hitom, mysteries, tomi
-from tomworld.importers.checking import Checked, Finding, check
+from tomworld.importers.label_check import Checked, Finding, check
 from tomworld.importers.published import Published
 from tomworld.puzzles.record import Record
 from tomworld.seeds import digest
@@ -45,7 +45,7 @@ def format_named(format: str, replayed_for: str | None = None) -> str:
 
 
 def checked_stories(path: PathLike, format: str) -> Iterator[tuple[str, Checked]]:
-    """With their ids. The whole file is read at once, so a bad one fails before any is given."""
+    """Each story with its id. The file is read first, so that a bad one fails at once."""
     stories = _READERS[format](Path(path))
     if not stories:
         raise TomworldError(f"{path}: holds no questions")
@@ -53,7 +53,7 @@ def checked_stories(path: PathLike, format: str) -> Iterator[tuple[str, Checked]
 
 
 def _ids(stories: list[Published], format: str) -> Iterator[str]:
-    """From the text, so that a story has one id in every file and with any labels."""
+    """Ids are hashes of the text, so that a story has the same id in every file."""
     seen: Counter[str] = Counter()
     for story in stories:
         id = f"{format}-{digest(story.text, story.extra.get('prose'))}"

@@ -7,10 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tomworld.errors import TomworldError
-from tomworld.importers.numbered import LINE, PATTERNS, replay_in_rooms
-from tomworld.importers.published import Probe, Published, Row, place_options
-from tomworld.importers.reading import composed, read_items
-from tomworld.importers.replaying import (
+from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms
+from tomworld.importers.published import Published, Query, Row, place_options
+from tomworld.importers.replay import (
     OBJECT,
     PERSON,
     THING,
@@ -19,6 +18,7 @@ from tomworld.importers.replaying import (
     NotReplayed,
     Replay,
 )
+from tomworld.importers.tables import composed, read_items
 
 SENTENCES = Grammar(
     claim=f"{WHO} (?:publicly claimed|privately told {PERSON}) that {THING} is in the {THING}",
@@ -56,18 +56,18 @@ def read(path: Path) -> list[Published]:
         if len(options) < 2:
             options = place_options("container", item.answer, ())
         fields = dict(item.model_extra or {})
-        row = Row(number, item.question, item.answer, options, probe(item.question), fields)
+        row = Row(number, item.question, item.answer, options, query(item.question), fields)
         part = item.prompting_type
         stories.setdefault((text, part), Published(text, replay, part)).rows.append(row)
     return list(stories.values())
 
 
-def probe(wording: str) -> Probe | None:
+def query(wording: str) -> Query | None:
     _, _, kind, names = _QUESTIONS.read(wording)
     if kind is None:
         return None
     chain = [names.get("person"), *names.get("others", "").split(" thinks ")]
-    return Probe(tuple(filter(None, chain)), "container", names["object"])
+    return Query(tuple(filter(None, chain)), "container", names["object"])
 
 
 def replay(published: Published) -> Replay:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tomworld.errors import TomworldError, explain
 from tomworld.importers.published import Published, Row
-from tomworld.importers.reading import literal, read_items, read_table, require
+from tomworld.importers.tables import literal, read_items, read_table, require
 
 _NEEDED = ("mystery_text", "answer_options", "answer")
 _MUSR_COLUMNS = ("narrative", "question", "choices", "answer_index")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tomworld.importers.replaying import Replay
+from tomworld.importers.replay import Replay
 from tomworld.world import Chain
 
 
-class Probe(NamedTuple):
+class Query(NamedTuple):
     """What a question asks, in the engine's terms."""
 
     chain: Chain
@@ -33,7 +33,7 @@ class Row(NamedTuple):
     label: str
     options: tuple[str, ...]
     """For a state or a topic, the words for yes and then those for no."""
-    probe: Probe | None
+    query: Query | None
     fields: dict[str, Any]
     """What else the file says about it."""
 
@@ -50,6 +50,6 @@ class Published:
 
 
 def place_options(fact: str, label: str, named: Iterable[str]) -> tuple[str, ...]:
-    """Alphabetical. A story that names one place gets a second option, or no reply could fail."""
+    """The places in alphabetical order. A lone place gets a second, so that a reply can fail."""
     options = {label, *named}
     return tuple(sorted(options if len(options) > 1 else {label, f"another {fact}"}))

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tomworld.errors import TomworldError
-from tomworld.importers.numbered import LINE, PATTERNS, replay_in_rooms
-from tomworld.importers.published import Probe, Published, Row, place_options
-from tomworld.importers.reading import read_published
-from tomworld.importers.replaying import (
+from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms
+from tomworld.importers.published import Published, Query, Row, place_options
+from tomworld.importers.replay import (
     OBJECT,
     PERSON,
     WHO,
@@ -18,6 +17,7 @@ from tomworld.importers.replaying import (
     Sentence,
     people_in,
 )
+from tomworld.importers.tables import read_published
 
 SENTENCES = Grammar(**PATTERNS, aside=f"{WHO} (?:likes|dislikes|loves|hates) {OBJECT}")
 _QUESTIONS = Grammar(
@@ -39,7 +39,7 @@ def read(path: Path) -> list[Published]:
             stories[text] = Published(text, replay, kinds.get("story_type"))
             containers[text] = _containers(_sentences(text))
         options = place_options("container", label, containers[text])
-        stories[text].rows.append(Row(number, wording, label, options, probe(wording), kinds))
+        stories[text].rows.append(Row(number, wording, label, options, query(wording), kinds))
     return list(stories.values())
 
 
@@ -85,12 +85,12 @@ def _kinds(path: Path, questions: int) -> list[dict[str, str]]:
     return [{} for _ in range(questions)]
 
 
-def probe(wording: str) -> Probe | None:
+def query(wording: str) -> Query | None:
     _, _, kind, names = _QUESTIONS.read(wording)
     if kind is None:
         return None
     chain = people_in(names.get("person", "")) + people_in(names.get("other", ""))
-    return Probe(chain, "container", names["object"], at_first=kind == "first")
+    return Query(chain, "container", names["object"], at_first=kind == "first")
 
 
 def replay(published: Published) -> Replay:

@@ -1,12 +1,12 @@
-"""Each published label beside the engine's answer."""
+"""The comparison of each published label with the engine's answer."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tomworld.actions import Story
 from tomworld.domains.belief.questions import question_about
-from tomworld.importers.published import Probe, Published, Row
-from tomworld.importers.replaying import NotReplayed, Replay
+from tomworld.importers.published import Published, Query, Row
+from tomworld.importers.replay import NotReplayed, Replay
 from tomworld.limits import MAX_ORDER
 from tomworld.puzzles.question import YES_NO, Question
 from tomworld.world import collapse
@@ -20,13 +20,13 @@ class _NotAudited(Exception):
 class Finding:
     row: Row
     question: Question
-    """As published, with what the engine knows about it."""
+    """The published question, with the engine's tags if it could be audited."""
     not_audited: str | None = None
     engine: str | None = None
     """The engine's answer in the set's words, or None if the chain has no definite one."""
     truth: str | None = None
     moment: Story | None = None
-    """The story as far as the moment that is asked about."""
+    """The story, cut off at the moment that the question asks about."""
 
     @property
     def verdict(self) -> str:
@@ -35,7 +35,7 @@ class Finding:
         return "agree" if self.engine == self.row.label else "disagree"
 
     def labelled(self, answer: str) -> Question:
-        """A certificate speaks of the engine's answer, and so does not carry over to another."""
+        """The question with this answer. `shortcut_free` is kept only for the engine's answer."""
         question = self.question
         return replace(
             question,
@@ -67,76 +67,76 @@ def check(published: Published) -> Checked:
 
 def _question(row: Row) -> Question:
     question = Question(row.wording, row.label, row.options)
-    if (probe := row.probe) is None:
+    if (query := row.query) is None:
         return question
-    fact = "memory" if probe.is_memory else probe.fact
-    return replace(question, chain=collapse(probe.chain), fact=fact, subject=probe.subject)
+    fact = "memory" if query.is_memory else query.fact
+    return replace(question, chain=collapse(query.chain), fact=fact, subject=query.subject)
 
 
-def _labelled_truths(published: Published) -> dict[Probe, str]:
-    """Without a replay, only the set's own labels say what is really so."""
-    return {row.probe: row.label for row in published.rows if row.probe and not row.probe.chain}
+def _labelled_truths(published: Published) -> dict[Query, str]:
+    """Where things really are, from the set's own labels, for a story that is not replayed."""
+    return {row.query: row.label for row in published.rows if row.query and not row.query.chain}
 
 
-def _unaudited(row: Row, cause: str, truths: dict[Probe, str]) -> Finding:
+def _unaudited(row: Row, cause: str, truths: dict[Query, str]) -> Finding:
     truth = None
-    if row.probe:
-        is_yes_or_no = row.probe.fact in ("state", "topic")
-        truth = row.options[0] if is_yes_or_no else truths.get(row.probe._replace(chain=()))
+    if row.query:
+        is_yes_or_no = row.query.fact in ("state", "topic")
+        truth = row.options[0] if is_yes_or_no else truths.get(row.query._replace(chain=()))
     return Finding(row, _question(row), cause, truth=truth)
 
 
 def _finding(replay: Replay, row: Row) -> Finding:
     question = _question(row)
     try:
-        probe = _audited(replay.story, row)
-        moment = _moment(replay, probe)
+        query = _audited(replay.story, row)
+        moment = _moment(replay, query)
     except _NotAudited as error:
         # The engine has no such fact, so nothing that reads the record should ask it for one.
         return Finding(row, replace(question, fact="other"), str(error))
 
     def answer(chain: tuple[str, ...]) -> str | None:
-        found = moment.view(chain).answer(probe.fact, probe.subject)
-        if probe.fact == "topic":
+        found = moment.view(chain).answer(query.fact, query.subject)
+        if query.fact == "topic":
             return row.options[found != YES_NO[0]]
         return found and replay.labels.get(found, found)
 
-    if own := None if probe.is_memory else question_about(moment, *probe[:3]):
+    if own := None if query.is_memory else question_about(moment, *query[:3]):
         question = replace(
             own, question=row.wording, answer=row.label, options=row.options, rewordings=()
         )
-    return Finding(row, question, None, answer(probe.chain), answer(()), moment)
+    return Finding(row, question, None, answer(query.chain), answer(()), moment)
 
 
-def _audited(story: Story, row: Row) -> Probe:
-    """The row's probe, if the engine can answer it."""
-    probe, scene = row.probe, story.scene
-    if probe is None:
+def _audited(story: Story, row: Row) -> Query:
+    """The row's query, if the engine can answer it."""
+    query, scene = row.query, story.scene
+    if query is None:
         raise _NotAudited("the question is of no known kind")
-    if probe.fact == "state":
+    if query.fact == "state":
         raise _NotAudited("the question asks about a state in free text")
-    if probe.fact == "topic" and len(row.options) != len(YES_NO):
+    if query.fact == "topic" and len(row.options) != len(YES_NO):
         raise _NotAudited("the label is neither a yes nor a no")
-    if probe.subject not in (scene.topics if probe.fact == "topic" else scene.objects):
-        if probe.subject in scene.containers:
+    if query.subject not in (scene.topics if query.fact == "topic" else scene.objects):
+        if query.subject in scene.containers:
             raise _NotAudited("the question asks where a container is")
         raise _NotAudited("the question asks about no object or topic of the story")
-    if any(person not in scene.people for person in probe.chain):
+    if any(person not in scene.people for person in query.chain):
         raise _NotAudited("the question names someone who is not in the story")
-    if len(probe.chain) > MAX_ORDER:
+    if len(query.chain) > MAX_ORDER:
         raise _NotAudited(f"the question is deeper than order {MAX_ORDER}")
-    return probe
+    return query
 
 
-def _moment(replay: Replay, probe: Probe) -> Story:
-    story, matter = replay.story, (probe.fact, probe.subject)
-    if probe.at_first:
-        return next((step for step in story.steps if step.view().answer(*matter)), story)
-    if probe.before is None:
+def _moment(replay: Replay, query: Query) -> Story:
+    story, asked = replay.story, (query.fact, query.subject)
+    if query.at_first:
+        return next((step for step in story.steps if step.view().answer(*asked)), story)
+    if query.before is None:
         return story
     # A question may quote its sentence without the closing clause.
-    quoted = [n for text, n in replay.steps if f"{text},".startswith(f"{probe.before},")]
+    quoted = [n for text, n in replay.steps if f"{text},".startswith(f"{query.before},")]
     moments = [story.at(max(step - 1, 0)) for step in quoted]
-    if len({moment.view().answer(*matter) for moment in moments}) != 1:
+    if len({moment.view().answer(*asked) for moment in moments}) != 1:
         raise _NotAudited("the question points at no single moment")
     return moments[0]

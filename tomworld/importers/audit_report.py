@@ -1,4 +1,4 @@
-"""How far a public set's labels hold, and how deep its questions really go."""
+"""The audit of a public set: how many labels the engine confirms, and how hard the set is."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -6,8 +6,8 @@ from typing import Any
 
 from tomworld.domains.belief.traces import trace
 from tomworld.files import PathLike
-from tomworld.importers.checking import Checked, Finding
 from tomworld.importers.formats import checked_stories, format_named, record_of
+from tomworld.importers.label_check import Checked, Finding
 from tomworld.puzzles.question import YES_NO, Question
 from tomworld.stats.counts import Stats
 
@@ -48,7 +48,7 @@ class _Tally:
             self._labels[checked.published.text, row.wording].append(label)
             if finding.verdict == "disagree":
                 self._disputes.append(label | _dispute(finding))
-        audited = [_in_our_words(f) for f in checked.findings if not f.not_audited]
+        audited = [_for_baselines(f) for f in checked.findings if not f.not_audited]
         self._stats.add(replace(record_of(id, checked, self.format), questions=audited))
 
     def _count(self, finding: Finding, part: str | None) -> None:
@@ -56,7 +56,7 @@ class _Tally:
         self._verdicts[verdict] += 1
         if finding.not_audited:
             self._reasons[finding.not_audited] += 1
-        kind = "belief" if question.chain else "control" if finding.row.probe else "other"
+        kind = "belief" if question.chain else "control" if finding.row.query else "other"
         self._tables["by_kind"][kind][verdict] += 1
         self._tables["by_order"][str(question.order)][verdict] += 1
         if part:
@@ -89,10 +89,10 @@ def _counts(verdicts: Counter[str]) -> dict[str, int]:
 
 
 def _dispute(finding: Finding) -> dict[str, Any]:
-    question, probe = finding.question, finding.row.probe
-    assert finding.moment is not None and probe is not None
-    # A memory is what was really so at an earlier moment.
-    why = trace(finding.moment, replace(question, fact=probe.fact), "implicit")
+    question, query = finding.question, finding.row.query
+    assert finding.moment is not None and query is not None
+    # A memory question is traced as a question about reality at the earlier moment.
+    why = trace(finding.moment, replace(question, fact=query.fact), "implicit")
     return {
         "question": question.question,
         "engine": finding.engine,
@@ -101,8 +101,8 @@ def _dispute(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _in_our_words(finding: Finding) -> Question:
-    """With its published label. Baselines answer a topic question with yes or no."""
+def _for_baselines(finding: Finding) -> Question:
+    """The question with its published label, as yes or no if it is about a topic."""
     question = finding.labelled(finding.row.label)
     if question.fact != "topic":
         return question

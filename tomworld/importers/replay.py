@@ -1,4 +1,4 @@
-"""From a set's sentences to a story that the engine has accepted."""
+"""Replay of a published story: its sentences are parsed, and run as the engine's actions."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +12,7 @@ _WORD = r"(?![a-z])[^\W\d_][^\s,;]{0,40}"
 PERSON = rf"{_WORD}(?: {_WORD}){{0,2}}"
 PEOPLE = rf"{PERSON}(?:(?:,? and|,) {PERSON})*"
 THING = rf".{{1,{MAX_NAME_LENGTH}}}?"
-"""Bounded, like `PERSON`, so that no sentence makes a pattern slow."""
+"""Its length is bounded, like that of `PERSON`, so that matching stays fast on any input."""
 WHO = f"(?P<person>{PERSON})"
 OBJECT, CONTAINER, ROOM = (f"the (?P<{name}>{THING})" for name in ("object", "container", "room"))
 
@@ -20,7 +20,7 @@ _LONGEST_SENTENCE = 2_000
 
 
 class NotReplayed(TomworldError):
-    """Its message is `cause: detail`, and audits count stories by the cause."""
+    """A story that the engine cannot run. The message is `cause: detail`; audits count causes."""
 
 
 class Replay(NamedTuple):
@@ -39,12 +39,12 @@ class Sentence(NamedTuple):
     names: Mapping[str, str]
 
     def in_room(self, room: str | None) -> "Sentence":
-        """Unless it names a room itself."""
+        """The sentence set in this room, unless it names a room itself."""
         return self._replace(names={"room": room, **self.names}) if room else self
 
 
 class Grammar:
-    """Named patterns, tried in order, whatever the spacing and the closing punctuation."""
+    """Named patterns, tried in order. Spacing and closing punctuation are ignored."""
 
     def __init__(self, **patterns: str) -> None:
         self._patterns = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
@@ -71,7 +71,7 @@ def play(
     actions_for: Callable[[Sentence, Story], Iterable[Action]],
     open_containers: Iterable[str] = (),
 ) -> Replay:
-    """`actions_for` is given each sentence with the story so far."""
+    """Run the sentences. `actions_for` turns one into actions, given the story so far."""
     for sentence in sentences:
         if sentence.kind is None:
             raise free_text(sentence)
@@ -85,7 +85,8 @@ def play(
             raise _impossible(f"sentence {sentence.number}, ", error) from None
         steps.append((sentence.text, story.length))
     try:
-        return Replay(Story.from_dict(story.to_dict()), steps)  # As it will be read back.
+        # A saved record is checked when it is loaded, so make sure now that it will load.
+        return Replay(Story.from_dict(story.to_dict()), steps)
     except StoryError as error:
         raise _impossible("", error) from None
 

@@ -39,7 +39,7 @@ def read_published(path: Path) -> str:
 
 
 def composed(text: str) -> str:
-    """One spelling for each accent, as in the engine's names."""
+    """Normalise accents to NFC, as the engine does with names."""
     return unicodedata.normalize("NFC", text)
 
 

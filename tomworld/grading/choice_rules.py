@@ -1,4 +1,4 @@
-"""Which options a reply's clauses put forward."""
+"""The rules that decide which option a reply chooses, given its clauses."""
 
 import re
 from itertools import takewhile

@@ -5,7 +5,7 @@ import re
 from tomworld.actions import Action, Move, Place, Story
 from tomworld.errors import StoryError
 from tomworld.importers.published import Published
-from tomworld.importers.replaying import (
+from tomworld.importers.replay import (
     CONTAINER,
     OBJECT,
     PEOPLE,
@@ -32,7 +32,7 @@ PATTERNS = {
 
 def replay_in_rooms(published: Published, sentences: list[Sentence]) -> Replay:
     """The text names no container's room, so the caller adds it to each sentence's names."""
-    containers = _containers(sentences, {row.probe.subject for row in published.rows if row.probe})
+    containers = _containers(sentences, {row.query.subject for row in published.rows if row.query})
 
     def actions_for(sentence: Sentence, story: Story) -> list[Action]:
         names = sentence.names
@@ -57,7 +57,7 @@ def replay_in_rooms(published: Published, sentences: list[Sentence]) -> Replay:
 def _containers(sentences: list[Sentence], asked: set[str]) -> dict[tuple[str, str], str]:
     """The engine's name for each (container, room), as one name may stand in two rooms.
 
-    Those that hold an object which is asked about keep their own, to match the labels.
+    A container that holds an object which is asked about keeps its name, to match the labels.
     """
     uses = [s.names for s in sentences if {"container", "room"} <= s.names.keys()]
     owners: dict[str, str] = {}
