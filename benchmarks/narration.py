@@ -9,12 +9,12 @@ from collections import Counter
 from statistics import fmean, stdev
 
 from tomworld.domains.belief.requirements import Requirements
+from tomworld.domains.belief.steps import names_of, step_for
 from tomworld.grading import grade
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR, load_judge
-from tomworld.infill.beats import beat_for
-from tomworld.infill.names import Names
+from tomworld.infill.brief import brief_for
 from tomworld.infill.pipeline import narrate
-from tomworld.infill.verifying import read_back
+from tomworld.infill.verifier.review import read_back
 from tomworld.models import DEFAULT_MODEL, Request, load_model
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import write_stories
@@ -51,11 +51,11 @@ def fact_recall(records, reader):
     for record, passage in passages(records):
         if passage["narrated"]:
             steps = [record.story.at(number) for number in passage["steps"]]
-            beat = beat_for(steps, Names.of(record.story))
-            facts = [check for check in beat.checks if check.true]
+            brief = brief_for(step_for(steps, names := names_of(record.story)), names)
+            facts = [check for check in brief.checks if check.true]
             prose = record.told(True)[passage["start"] : passage["end"]]
-            for form, text in (("prose", prose), ("plain", beat.plain)):
-                found[form] += sum(not r.fault for r in read_back(text, facts, reader).readings)
+            for form, text in (("prose", prose), ("plain", brief.plain)):
+                found[form] += sum(not r.fault for r in read_back(text, facts, reader).judgements)
             found["all"] += len(facts)
     return f"{share(found['prose'], found['all'])}; plain {share(found['plain'], found['all'])}"
 

@@ -18,15 +18,16 @@ from statistics import fmean, quantiles
 from tomworld.domains.belief.generator.spec import make_spec
 from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.requirements import Requirements
-from tomworld.domains.belief.structure import essence_of
+from tomworld.domains.belief.structure import outline_of
 from tomworld.errors import LimitReached
 from tomworld.models import DEFAULT_MODEL, Meter, load_model
 from tomworld.search.astar import AStar
-from tomworld.search.baseline import RandomSearch
+from tomworld.search.candidate import OBJECTIVES
 from tomworld.search.guided import Guided
-from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.running import run_hunts
-from tomworld.search.trial import OBJECTIVES
+from tomworld.search.random_search import RandomSearch
+from tomworld.search.scheduler import run_searches
+from tomworld.search.space import SearchSpace
+from tomworld.search.state import Search
 from tomworld.seeds import random_for
 
 
@@ -67,24 +68,24 @@ class Counted:
 
 
 def run(strategy, actions, seed, questions, model):
-    """The confirmed trials, each with a trial in a third cast."""
+    """The confirmed candidates, each with a candidate in a third cast."""
     spec = make_spec(Requirements(actions=actions, max_order=1))
-    ground = Ground(StoryGenerator(spec), OBJECTIVES["hard"], rules=True)
-    searcher, hunts = STRATEGIES[strategy](ground), []
+    space = SearchSpace(StoryGenerator(spec), OBJECTIVES["hard"], rules=True)
+    searcher, searches = STRATEGIES[strategy](space), []
     limited = load_model(Counted(model), meter=Meter(max_calls=questions))
     with suppress(LimitReached):
         for index in count():
-            hunts.append(Hunt(ground, index, 50, random_for(seed, "yield", index)))
-            list(run_hunts(hunts[-1:], searcher, limited, lambda _: None))
-    checker = Hunt(ground, 0, 10**6, random_for(seed, "third cast"))
-    finds = [trial for hunt in hunts for trial in hunt.confirmed]
-    return [(trial, third_cast(trial, checker, model)) for trial in finds]
+            searches.append(Search(space, index, 50, random_for(seed, "yield", index)))
+            list(run_searches(searches[-1:], searcher, limited, lambda _: None))
+    checker = Search(space, 0, 10**6, random_for(seed, "third cast"))
+    finds = [candidate for search in searches for candidate in search.confirmed]
+    return [(candidate, third_cast(candidate, checker, model)) for candidate in finds]
 
 
-def third_cast(trial, checker, model):
-    third = trial
-    while third.setting in (trial.setting, trial.recast.setting):
-        third = checker.begin_recast(trial.story)
+def third_cast(candidate, checker, model):
+    third = candidate
+    while third.setting in (candidate.setting, candidate.recast.setting):
+        third = checker.begin_recast(candidate.story)
     asking = checker.ask_all(third)
     with suppress(StopIteration):
         asking.send(model.complete(next(asking)))
@@ -146,8 +147,8 @@ def main():
                 if first is yields
                 else interval(ratio, first, yields).replace("1000000000.0", "∞"),
                 *shares(finds),
-                len({essence_of(trial.story, 1) for trial, _ in finds}),
-                f"{fmean(trial.story.length for trial, _ in finds):.1f}" if finds else "-",
+                len({outline_of(candidate.story, 1) for candidate, _ in finds}),
+                f"{fmean(candidate.story.length for candidate, _ in finds):.1f}" if finds else "-",
             ]
             print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         print(f"\n{model.name}, {flags.actions}: {model.usage}")

@@ -16,7 +16,7 @@ from tomworld.importers import import_records
 from tomworld.models import DEFAULT_MODEL, load_model
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_records, write_stories
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 
 # (solver, options, whether it takes only one question a story). The options are below the
 # defaults, so that the table takes minutes on one core. `direct` stands in both parts.

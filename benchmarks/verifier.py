@@ -12,11 +12,11 @@ from pathlib import Path
 
 from tomworld.actions import Carry, Change, Chat, Enter, Leave, Look, Move, Place, Story, Tell
 from tomworld.contexts import builtin_contexts
+from tomworld.domains.belief.steps import names_of, step_for
 from tomworld.infill import DEFAULT_JUDGE, load_judge
-from tomworld.infill.beats import Beat, beat_for
-from tomworld.infill.names import Names
-from tomworld.infill.screening import screen
-from tomworld.infill.verifying import checks_for, read_back, screened
+from tomworld.infill.brief import Brief, brief_for
+from tomworld.infill.verifier.review import checks_for, read_back, screened
+from tomworld.infill.verifier.word_checks import screen
 from tomworld.seeds import random_for
 
 ERRORS = (
@@ -37,10 +37,10 @@ PARTNER |= {"lie": "C", "chat_private": "B", "chat_peek": "C"}
 class Case:
     kind: str
     passage: str
-    beat: Beat
+    brief: Brief
 
 
-def beat_of(scene, cast):
+def brief_of(scene, cast):
     a, b, c, d, room, other_room, thing, x, y, z, topic = (cast[key] for key in "ABCDRSOXYZT")
     steps = {
         "enter": Enter(a, room),
@@ -64,7 +64,8 @@ def beat_of(scene, cast):
     actions += [] if scene == "enter" else [Enter(a, room)]
     actions += [Place(thing, room, None if scene == "put" else x), steps[scene]]
     story = Story(actions)
-    return beat_for([story], Names.of(story))
+    names = names_of(story)
+    return brief_for(step_for([story], names), names)
 
 
 def draw_cast(random):
@@ -117,7 +118,7 @@ def cases(name):
             made = (made * 2)[: PER_ERROR[name]]  # A passage that comes twice has another cast.
         for scene, template in made:
             cast = draw_cast(random)
-            yield Case(kind, template.format(**cast), beat_of(scene, cast))
+            yield Case(kind, template.format(**cast), brief_of(scene, cast))
 
 
 def main():
@@ -128,10 +129,10 @@ def main():
     options = parser.parse_args()
     judge, counts, started = load_judge(options.judge), Counter(), time.process_time()
     for case in cases(options.set):
-        free = screen(case.passage, case.beat)
-        judged = read_back(case.passage, checks_for(case.beat, judge), judge).fault
+        free = screen(case.passage, case.brief)
+        judged = read_back(case.passage, checks_for(case.brief, judge), judge).fault
         # A judge that reasons may clear the free checks' doubts.
-        both = screened(case.passage, case.beat, judge, case.beat.plain).fault or judged
+        both = screened(case.passage, case.brief, judge, case.brief.plain).fault or judged
         for row in (case.kind, *(["all errors"] if case.kind in ERRORS else [])):
             found = {"all": True, "free": free, "judge": judged, "both": both}
             counts.update((row, column) for column, fault in found.items() if fault)

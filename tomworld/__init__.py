@@ -25,7 +25,7 @@ from tomworld.errors import TomworldError
 from tomworld.exporters import export
 from tomworld.grading import Grade, Verdict, grade
 from tomworld.importers import audit, import_records
-from tomworld.infill.inventing import invent_contexts
+from tomworld.infill.invention.contexts import invent_contexts
 from tomworld.infill.pipeline import narrate
 from tomworld.models import Meter, Model, Reply, Request, Settings, load_model
 from tomworld.puzzles import (
@@ -42,7 +42,7 @@ from tomworld.puzzles import (
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import read_stories, write_stories
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 
 __all__ = [
     "Action",

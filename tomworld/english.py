@@ -1,5 +1,6 @@
 """Small pieces of English that sentences and questions share."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 _SURFACES = frozenset(
@@ -9,6 +10,13 @@ _SURFACES = frozenset(
 
 def listed(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def band(value: int, tops: Sequence[int]) -> str:
+    """The range that holds a count, such as "6–10" or "101+"."""
+    index = bisect_left(tops, value)
+    low = tops[index - 1] + 1 if index else 1
+    return f"{low}–{tops[index]}" if index < len(tops) else f"{low}+"
 
 
 def inside(container: str) -> str:

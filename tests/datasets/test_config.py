@@ -6,7 +6,7 @@ import pytest
 from tests.datasets.helpers import answer, manifest, searched, shards, stories, write
 from tests.endpoint import Endpoint
 from tomworld.datasets import generate, project
-from tomworld.datasets.reading import read_config
+from tomworld.datasets.config_file import read_config
 from tomworld.errors import TomworldError
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "configs"
@@ -25,10 +25,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "configs"
         ("stories = 3\n[infill]\nmodel = 'local/x'", "Here, use narrator, judge"),
         ("stories = 3\n[calls]\nmax_calls = 9", "give it as the flag --max-calls"),
         ("stories = 3\nsearch = true", "search: must be a table, with its keys under [search]"),
-        ("stories = 3\n[[grid]]\ncertify = true", "grid.certify: must be a number, not true"),
+        ("stories = 3\n[[grid]]\ncertify = true", "grid: certify must be a number, not true"),
         (
             "stories = 3\n[[grid]]\n[[grid]]\nmoves = '2-4'",
-            "grid.2.moves: Input should be a valid integer, not '2-4'",
+            "grid.2: moves: Input should be a valid integer, not '2-4'",
         ),
         ("stories = 3\n[splits]\ntest = 0.1", "splits: the shares add up to 0.1"),
         ("stories = 3\n[calls]\nmax_tokens = 0", "calls: max_tokens must be at least 1"),
@@ -37,7 +37,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "configs"
         ("[[grid]]\nstories = 3", "it belongs at the top of the file"),
         ("stories = 3\n[[grid]]\nactions = ['move', 'mvoe']", "Did you mean move?"),
         ("stories = 3\n[[grid]]\npeople = [3, 1]", "people must be from 2"),
-        ("stories = 3\n[[grid]]\npeople = 2.5", "grid.people: Input should be a valid integer"),
+        ("stories = 3\n[[grid]]\npeople = 2.5", "grid: people: Input should be a valid integer"),
         ("stories = 3\n[[grid]]\npeople = []", "grid.people:"),
         ("stories = 3\n[search]\nstrategy = 'best'", "search.strategy: must be one of"),
         ("stories = 3\n[[grid]]\ntwins = true\n[search]", "for sampled stories"),
@@ -72,7 +72,10 @@ def test_other_spellings_of_a_value():
     grid = {"actions": [["Info", "move"], "look"]}
     thirds = dict.fromkeys(("train", "validation", "test"), 0.33)
     config = read_config({"stories": 3, "grid": grid, "splits": thirds | {"by": "Structure"}})
-    assert (config.grid[0].actions, config.splits.by) == (["move,info", "look"], "structure")
+    assert (config.grid[0].axes["actions"], config.splits.by) == (
+        ["move,info", "look"],
+        "structure",
+    )
 
 
 def test_a_cell_whose_share_is_no_story_is_listed():
@@ -119,7 +122,8 @@ def test_the_examples_are_valid_and_the_papers_grid_is_whole():
     configs = {path.stem: read_config(path) for path in EXAMPLES.glob("*.toml")}
     assert set(configs) == {"quick", "paper", "balanced", "frontier"}
     [grid] = configs["paper"].grid
-    assert len(set(grid.actions)) == 18 and grid.people == grid.moves == [2, 3, 4]
+    assert len(set(grid.axes["actions"])) == 18
+    assert grid.axes["people"] == grid.axes["moves"] == [2, 3, 4]
     assert (grid.stories_per_cell, configs["paper"].search.budget) == (10, 50)
     assert project(EXAMPLES / "frontier.toml")["skipped_cells"] == []
 

@@ -19,7 +19,7 @@ from tests.datasets.processes import start
 from tests.endpoint import Endpoint
 from tomworld.contexts import builtin_contexts
 from tomworld.datasets import generate
-from tomworld.domains.belief.structure import essence_of
+from tomworld.domains.belief.structure import outline_of
 from tomworld.errors import TomworldError
 from tomworld.models import Reply
 from tomworld.puzzles.storage import SPLITS, read_stories
@@ -68,7 +68,7 @@ def test_duplicates_go_and_are_made_up_for(crowded):
 def test_stories_that_differ_in_idle_actions_share_a_split(crowded):
     folder, manifest = crowded
     essences = [
-        {essence_of(record.story) for record in read_stories(folder / split)} for split in SPLITS
+        {outline_of(record.story) for record in read_stories(folder / split)} for split in SPLITS
     ]
     assert sum(map(len, essences)) == len(set().union(*essences)) < manifest["stories"] / 2
 
@@ -157,7 +157,7 @@ def test_contexts_are_invented_once(tmp_path, monkeypatch):
             self.calls += len(requests)
             return [Reply(invented.model_dump_json()) for _ in requests]
 
-    monkeypatch.setattr("tomworld.infill.inventing.vetted", lambda context, judge: context)
+    monkeypatch.setattr("tomworld.infill.invention.contexts.vetted", lambda context, judge: context)
 
     config = {"stories": 4, "contexts": {"model": "mine", "judge": "mine", "count": 1}}
     models = {"mine": Inventor()}

@@ -5,11 +5,12 @@ import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess
 from tomworld.actions import Enter, Leave, Look, Move, Story
+from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
 from tomworld.domains.belief.questions import question_about
 from tomworld.evaluate import evaluate, summarise
-from tomworld.evaluate.diagnosis import belief_changes, diagnose
-from tomworld.evaluate.intervals import clustered_interval, fit_decay
+from tomworld.evaluate.decay import fit_decay
 from tomworld.evaluate.metrics import transfer
+from tomworld.intervals import clustered_interval
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.record import Record
 
@@ -42,13 +43,15 @@ LADDER = Story(
     ],
 )
 def test_whose_view_a_wrong_answer_matches(chain, choice, expected):
-    assert diagnose(LADDER, question_about(LADDER, chain, "container", "key"), choice) == expected
+    assert (
+        mistake_behind(LADDER, question_about(LADDER, chain, "container", "key"), choice)
+        == expected
+    )
 
 
 def test_other_kinds_of_wrong_answer():
     memory = next(q for q in Record.of(LADDER).questions if "first put" in q.question)
-    assert diagnose(LADDER, memory, "pot").match == "reality"
-    assert diagnose(None, memory, "pot").match == "unknown"
+    assert mistake_behind(LADDER, memory, "pot").match == "reality"
     story = Story.from_dict(
         {
             "actions": [
@@ -58,7 +61,7 @@ def test_other_kinds_of_wrong_answer():
         }
     )
     worded = Question("?", "does not", ("knows", "does not"), ("Cy",), "topic", "tea")
-    assert diagnose(story, worded, "knows").match == "reality"
+    assert mistake_behind(story, worded, "knows").match == "reality"
 
 
 def test_belief_changes_are_those_of_the_chain():

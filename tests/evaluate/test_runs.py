@@ -199,7 +199,7 @@ def test_a_question_without_options_costs_no_call():
 def test_a_run_of_unreadable_replies_stops_and_stays_stopped(records, tmp_path):
     model = Scripted(lambda _: Reply("The box", truncated=True), concurrency=1)
     for _ in range(2):
-        with pytest.raises(ModelError, match=r"20 of 20 replies were unreadable.*--max-tokens"):
+        with pytest.raises(ModelError, match=r"20 of 20 replies were unreadable.*`max_tokens`"):
             evaluate(records, model, out=tmp_path)
         assert len(model.requests) <= 24
     figures = summarise(evaluate(records, model, out=tmp_path, keep_going=True))

@@ -7,9 +7,9 @@ import pytest
 from tests.evaluate.helpers import Scripted
 from tomworld.domains.belief.requirements import Requirements
 from tomworld.evaluate import evaluate, summarise
-from tomworld.evaluate.solvers.graphs import Graphs
-from tomworld.evaluate.solvers.reading import names_in, read, sentences_in
-from tomworld.evaluate.solvers.symbolic import reduced
+from tomworld.evaluate.solvers.symbolic_tom import reduced
+from tomworld.evaluate.solvers.symbolic_tom.graphs import Graphs
+from tomworld.evaluate.solvers.symbolic_tom.text_reader import names_in, read, sentences_in
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.sampler import sample

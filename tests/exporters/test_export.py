@@ -16,7 +16,7 @@ from tomworld.grading import grade
 from tomworld.models import Reply
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_stories, write_stories
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 
 SALLY_LOOKS = "In which container will Sally look for the marble?"
 

@@ -3,8 +3,8 @@
 import re
 
 from tomworld.actions import Chat, Enter, Leave, Move, Story, Tell
-from tomworld.infill.beats import beat_for, groups_of
-from tomworld.infill.names import Names
+from tomworld.domains.belief.steps import names_of, steps_of
+from tomworld.infill.brief import brief_for
 from tomworld.infill.pipeline import narrate
 from tomworld.models import Reply
 from tomworld.puzzles.record import Record
@@ -57,10 +57,10 @@ class Believer:
 
     def __init__(self, *stories, also=(), doubts=lambda passage: False):
         self.doubts, self.also, self.read = doubts, set(also), []
-        self.beats = [
-            beat_for(steps, Names.of(story))
+        self.briefs = [
+            brief_for(step, names_of(story))
             for story in stories or [STORY]
-            for steps in groups_of(story)
+            for step in steps_of(story)[1:]
         ]
 
     def choose(self, passage, choices):
@@ -68,8 +68,8 @@ class Believer:
         if self.doubts(passage):
             return [None] * len(choices)
         text = passage.lower()
-        beats = [beat for beat in self.beats if beat.plain.split(". ")[0].lower() in text]
-        true = self.also | {check.true for beat in beats for check in beat.checks}
+        briefs = [brief for brief in self.briefs if brief.plain.split(". ")[0].lower() in text]
+        true = self.also | {check.true for brief in briefs for check in brief.checks}
         return [next((a for a in choice.accounts if a in true), None) for choice in choices]
 
 

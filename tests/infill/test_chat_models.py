@@ -4,14 +4,14 @@ import pytest
 
 from tests.infill.scripted import STORY, Believer, Narrator, event_in, faithful, passage_of, told
 from tests.infill.test_styles import MISSED, ROOM, ROOT, TALK, talking
-from tests.infill.test_verifying import HIDDEN, PUT, beat
+from tests.infill.test_verifier import HIDDEN, PUT, brief
 from tomworld.actions import Carry, Enter, Move, Story
 from tomworld.errors import TomworldError
 from tomworld.infill import Choice, load_judge
+from tomworld.infill.cleanup import tidied
 from tomworld.infill.pipeline import narrate
-from tomworld.infill.screening import screen
-from tomworld.infill.tidying import tidied
-from tomworld.infill.verifying import verify
+from tomworld.infill.verifier.review import verify
+from tomworld.infill.verifier.word_checks import screen
 from tomworld.models import Reply
 from tomworld.puzzles.record import Record
 
@@ -65,10 +65,10 @@ def test_a_name_keeps_the_storys_spelling(written, name):
     ],
 )
 def test_a_judge_that_reasons_settles_what_a_word_list_only_guesses(passage):
-    doubt = screen(passage, beat(3))
-    assert doubt and verify(passage, beat(3), Believer()).fault == doubt
-    assert verify(passage, beat(3), Reasoner()).fault is None
-    assert verify(passage, beat(3), Reasoner(stern=True)).fault.startswith("it ")
+    doubt = screen(passage, brief(3))
+    assert doubt and verify(passage, brief(3), Believer()).fault == doubt
+    assert verify(passage, brief(3), Reasoner()).fault is None
+    assert verify(passage, brief(3), Reasoner(stern=True)).fault.startswith("it ")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_judge_that_reasons_settles_what_a_word_list_only_guesses(passage):
     ],
 )
 def test_no_judge_can_clear_a_sure_fault(step, passage, fault):
-    assert fault in verify(passage, beat(step), Reasoner()).fault
+    assert fault in verify(passage, brief(step), Reasoner()).fault
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_no_judge_can_clear_a_sure_fault(step, passage, fault):
 )
 def test_speech_must_not_tell_others_what_the_rules_keep_from_them(action, passage):
     story = Story([*HIDDEN, Enter("Beth", "hall"), action])
-    assert "aloud" in verify(passage, beat(6, story), Reasoner()).fault
+    assert "aloud" in verify(passage, brief(6, story), Reasoner()).fault
 
 
 def test_a_goal_is_not_read_as_an_event():
@@ -161,6 +161,6 @@ def test_a_verdict_may_repeat_its_words(reply, chosen):
 def test_a_model_that_only_thinks_stops_the_run(role):
     thinker = Narrator(lambda prompt: Reply("<think>Well", truncated=True))
     models = {"narrator": Narrator(), "judge": Believer(), role: thinker}
-    with pytest.raises(TomworldError, match=f"--{role}: .* raise --max-tokens"):
+    with pytest.raises(TomworldError, match=f"`{role}`: .* raise `max_tokens`"):
         next(narrate([Record.of(STORY)] * 50, **models))
     assert len(thinker.requests) < 150

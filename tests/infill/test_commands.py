@@ -5,7 +5,7 @@ import pytest
 
 from tests.endpoint import Endpoint, error
 from tests.infill.scripted import Believer, faithful
-from tests.infill.test_inventing import BAKERY, HIDDEN
+from tests.infill.test_invention import BAKERY, HIDDEN
 from tomworld.actions import Enter, Move, Story
 from tomworld.contexts import read_contexts
 from tomworld.infill import Choice

@@ -164,5 +164,5 @@ def test_it_works_inside_an_event_loop():
 
 @pytest.mark.parametrize("bad", [{"style": "epic"}, {"tries": 0}, {"depth": 99}])
 def test_bad_options_are_refused_at_once(bad):
-    with pytest.raises(TomworldError, match=f"--{next(iter(bad))}"):
+    with pytest.raises(TomworldError, match=f"`{next(iter(bad))}`"):
         narrate([], narrator=Narrator(), judge=Believer(), **bad)

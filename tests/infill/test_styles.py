@@ -4,8 +4,8 @@ import pytest
 
 from tests.infill.scripted import Believer, Narrator, event_in, faithful, passage_of, told
 from tomworld.actions import Chat, Enter, Move, Story, Tell
-from tomworld.infill.soft import UNNOTICED
-from tomworld.infill.trees import GIVE_AWAY
+from tomworld.domains.belief.perception_roots import GIVEAWAYS, UNNOTICED
+from tomworld.infill.verifier.word_rules import words
 
 ROOM = [Enter(name, "hall") for name in ("Anne", "Beth", "Cy")]
 LIE = Story(
@@ -92,7 +92,7 @@ def test_a_soft_story_tells_the_leaves_and_never_the_fact():
     assert [f["statement"] for c in perception["tree"]["facts"] for f in c["facts"]] == LEAVES
     assert passage["narrated"]
     assert all(leaf in passage["text"] for leaf in LEAVES)
-    assert not GIVE_AWAY.search(record.extra["prose"].replace(UNNOTICED, ""))
+    assert not words(GIVEAWAYS).search(record.extra["prose"].replace(UNNOTICED, ""))
     assert UNNOTICED in record.extra["prose"]
     assert "Chapter 1\n" in record.extra["prose"]
     assert record.extra["narration"]["perception_implied"]

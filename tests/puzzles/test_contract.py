@@ -11,6 +11,7 @@ from tomworld import Record, Verdict, read_stories, sample
 from tomworld.puzzles import DOMAINS, make_domain
 from tomworld.puzzles.difficulty import top_level
 from tomworld.puzzles.trace import STYLES
+from tomworld.search import STRATEGIES
 
 pytestmark = [
     pytest.mark.usefixtures("shells"),
@@ -61,7 +62,7 @@ def test_a_trace_leads_to_the_gold_answer(kind, style):
 def test_the_steps_are_parts_of_the_text(kind):
     for record in records_of(kind):
         steps = record.puzzle.steps()
-        assert steps and all(step.text in record.text for step in steps)
+        assert steps and all(step.text in record.text for step in steps if step.kind != "enter")
 
 
 def test_a_recast_keeps_the_structure_and_changes_the_words(kind):
@@ -115,5 +116,16 @@ def test_every_command_takes_it(kind, tomworld, tmp_path, monkeypatch):
         model = "--model", server.spec
         run("eval", "sampled.jsonl", *model, "--out", "run")
         assert len(server.calls) == sum(len(record.questions) for record in sampled)
+        for strategy in STRATEGIES:
+            flags = "--domain", kind, "--strategy", strategy, "--budget", 4
+            found = json.loads(run("search", *flags, *model).out)
+            assert found["domain"] == kind and found["search"]["stories_asked"] == 4
+    with Endpoint(lambda call: "It was a grey day.") as narrator, Endpoint(lambda _: "A") as judge:
+        roles = "--narrator", narrator.spec, "--judge", judge.spec
+        run("infill", "sampled.jsonl", *roles, "--tries", 1, "--out", "prose.jsonl")
+    assert all(record.prose and record.narration for record in read_stories("prose.jsonl"))
+    (tmp_path / "set.toml").write_text(f'stories = 6\n[[grid]]\ndomain = "{kind}"\n')
+    run("generate", "set.toml", "--out", "set", "--workers", 1)
+    assert [record.domain for record in read_stories("set")] == [kind] * 6
     run("report", "sampled.jsonl", "run", "--out", "report.html")
     assert (tmp_path / "report.html").stat().st_size

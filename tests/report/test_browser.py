@@ -15,7 +15,7 @@ from tomworld.evaluate import evaluate, report, summarise
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import read_records
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 from tomworld.seeds import random_for
 from tomworld.world import chains
 

@@ -12,7 +12,7 @@ from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import write_stories
 from tomworld.report.searches import progress_curves
 from tomworld.report.timeline import passages
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 
 
 def data_in(path):

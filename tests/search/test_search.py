@@ -7,13 +7,13 @@ from tests.domains.belief.test_generator import PAPER, check_gold
 from tests.endpoint import Endpoint, completion
 from tests.search.readers import Reader, coin_toss, last_named, story_in
 from tomworld.domains.belief.requirements import Requirements
-from tomworld.domains.belief.structure import essence_of
+from tomworld.domains.belief.structure import outline_of
 from tomworld.errors import LimitReached, ModelError
 from tomworld.models import Meter, Settings, load_model
 from tomworld.search import STRATEGIES
 from tomworld.search.frontier import Frontier, branching
-from tomworld.search.hunt import Hunt
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
+from tomworld.search.state import Search
 from tomworld.seeds import random_for
 
 FIRST_ORDER = Requirements(max_order=1)
@@ -23,14 +23,14 @@ every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.fixture
 def oracle(monkeypatch):
     """Knows the gold answer to every prompt."""
-    gold, ask = {}, Hunt.ask
+    gold, ask = {}, Search.ask
 
-    def noting(hunt, trial, *arguments, **keywords):
-        for probe in [*trial.panel.probes, *filter(None, [trial.panel.control])]:
-            gold[trial.story.text, probe.text] = probe.question
-        return ask(hunt, trial, *arguments, **keywords)
+    def noting(search, candidate, *arguments, **keywords):
+        for probe in [*candidate.panel.probes, *filter(None, [candidate.panel.control])]:
+            gold[candidate.puzzle.text, probe.text] = probe.question
+        return ask(search, candidate, *arguments, **keywords)
 
-    monkeypatch.setattr(Hunt, "ask", noting)
+    monkeypatch.setattr(Search, "ask", noting)
     return lambda prompt: gold[story_in(prompt), prompt.split("Question: ")[1].split("\n")[0]]
 
 
@@ -94,7 +94,7 @@ def test_confirmed_stories_are_hard_in_two_casts_and_distinct(strategy):
         FIRST_ORDER, Reader(), stories=2, budget=30, strategy=strategy, all_hard=True
     )
     confirmed = [record for record in records if record.extra["search"]["confirmed"]]
-    assert len({essence_of(record.story, 1) for record in confirmed}) == len(confirmed) > 1
+    assert len({outline_of(record.story, 1) for record in confirmed}) == len(confirmed) > 1
     for record in confirmed:
         found = record.extra["search"]
         assert not any(person in found["recast"]["text"] for person in record.story.scene.people)
@@ -149,7 +149,7 @@ def test_unreadable_replies_never_make_a_story_look_hard(strategy, oracle):
 
 def test_a_run_of_cut_off_replies_stops_and_names_the_flag():
     with Endpoint(lambda call: completion("<think>So", finish_reason="length")) as server:
-        with pytest.raises(ModelError, match=r"unreadable.*--max-tokens"):
+        with pytest.raises(ModelError, match=r"unreadable.*`max_tokens`"):
             list(search_stories("move", server.spec))
         assert len(server.calls) < 40
 

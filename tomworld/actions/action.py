@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from tomworld.actions.cast import Cast
 from tomworld.english import listed
+from tomworld.plugins import registry
 from tomworld.world import Step, World
 
 Moment = World["Action"]
@@ -52,6 +53,10 @@ class Action:
     def deed(self) -> str | None:
         """The words for a memory question: "Did Anne <deed>?"."""
         return None
+
+    def note(self, before: Moment) -> str:
+        """The end of `sentence` that a narrator may leave in its plain words."""
+        return ""
 
     def told(self, before: Moment) -> str:
         return self.sentence(before)
@@ -106,17 +111,21 @@ class Noticeable(Action):
         return room
 
     def told(self, before: Moment) -> str:
-        text = self.sentence(before)
+        return f"{self.sentence(before)} {self.onlookers(before)}".rstrip()
+
+    def onlookers(self, before: Moment, this: str = "this") -> str:
+        """Who missed it, and who perceived it in secret."""
+        text = ""
         if self.distracted:
             verb = "was" if len(self.distracted) == 1 else "were"
-            text += f" {listed(self.distracted)} {verb} distracted and missed this,"
+            text += f" {listed(self.distracted)} {verb} distracted and missed {this},"
             text += " but nobody noticed."
         if self.peeking:
-            text += f" {listed(self.peeking)} secretly {self.peeked_as} this, and nobody noticed."
-        return text
+            text += f" {listed(self.peeking)} secretly {self.peeked_as} {this}, and nobody noticed."
+        return text.lstrip()
 
 
-ACTIONS: dict[str, type[Action]] = {}
+ACTIONS: dict[str, type[Action]] = registry("actions")
 
 T = TypeVar("T", bound=type[Action])
 

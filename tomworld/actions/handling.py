@@ -167,8 +167,11 @@ class Change(Noticeable):
         step.teach(Stated(self.object, self.state))
         step.show(self.object)
 
+    def note(self, before: Moment) -> str:
+        return "The change was plain to see." if self.visible else "The change did not show."
+
     def sentence(self, before: Moment) -> str:
-        shows = "The change was plain to see." if self.visible else "The change did not show."
+        shows = self.note(before)
         changed = f"{self.person} {giving(self.state, f'the {self.object}')}"
         if self.object not in before.scene.objects:
             return f"{changed} and left it lying in the open. {shows}"

@@ -36,7 +36,7 @@ def parse_kinds(names: str | Iterable[str]) -> tuple[str, ...]:
         if name not in known:
             close = ACTIONS[name].kinds if name in ACTIONS else get_close_matches(name, known, 1)
             hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(known)}."
-            raise RequirementsError(f"--actions: {name!r} is not a kind of action. {hint}")
+            raise RequirementsError(f"`actions`: {name!r} is not a kind of action. {hint}")
     return tuple(kind for kind in known if kind in wanted)
 
 

@@ -36,7 +36,7 @@ class Chat(Noticeable):
         step.teach(Heard(self.topic))
 
     def sentence(self, before: Moment) -> str:
-        if _by_phone(self, before):
+        if is_by_phone(self, before):
             return f"{self.person} phoned {self.to} and brought up {self.topic} in private."
         return f"{self.person} brought up {self.topic} with {_listeners(self, before)}."
 
@@ -123,11 +123,14 @@ class Tell(Noticeable):
             home = before.scene.containers[self.container]
             here = self.to is None and before.scene.people[self.person] == home
             claim = f"was {inside(self.container)} {'there' if here else f'in the {home}'}"
-        who = f"{self.to} in private, by phone," if _by_phone(self, before) else None
+        who = f"{self.to} in private, by phone," if is_by_phone(self, before) else None
         told = (
             f"{self.person} told {who or _listeners(self, before)} that the {self.object} {claim}."
         )
-        return f"{told} That was a lie." if self.is_lie(before) else told
+        return f"{told} {self.note(before)}".rstrip()
+
+    def note(self, before: Moment) -> str:
+        return "That was a lie." if self.is_lie(before) else ""
 
     def kinds_in(self, before: Moment) -> tuple[str, ...]:
         if self.is_lie(before):
@@ -202,7 +205,7 @@ def _gather(talk: Chat | Tell, step: Step) -> None:
         raise StoryError(f"{talk.person} has nobody else to talk to")
 
 
-def _by_phone(talk: Chat | Tell, before: Moment) -> bool:
+def is_by_phone(talk: Chat | Tell, before: Moment) -> bool:
     room = before.scene.people.get(talk.person)
     return talk.to is not None and (room is None or room != before.scene.people.get(talk.to))
 

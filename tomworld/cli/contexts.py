@@ -12,7 +12,7 @@ from tomworld.contexts import Context
 from tomworld.errors import TomworldError
 from tomworld.files import replacing
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR, load_judge
-from tomworld.infill.inventing import invent_contexts
+from tomworld.infill.invention.contexts import invent_contexts
 
 
 def run(

@@ -10,7 +10,7 @@ from tomworld.cli.flags import AsJson, ModelFlags, ModelName, Rules, Seed
 from tomworld.cli.output import count, note, percent, print_json, printable, progress, stdout, table
 from tomworld.errors import TomworldError
 from tomworld.evaluate import evaluate, make_solver, read_run, regrade, summarise
-from tomworld.evaluate.answering import TOO_LONG
+from tomworld.evaluate.items import TOO_LONG
 from tomworld.evaluate.metrics import Figures, transfer
 from tomworld.evaluate.outcomes import BREAKDOWNS
 from tomworld.evaluate.runs import is_run

@@ -10,8 +10,9 @@ from rich.console import Console
 
 from tomworld.cli.output import count, percent, printable, table
 from tomworld.models import Meter
+from tomworld.puzzles.fields import SearchNotes
 from tomworld.puzzles.record import Record
-from tomworld.search.results import Tally
+from tomworld.search.run import Tally
 
 _MARKS = {"correct": "right", "wrong": "WRONG", "unreadable": "unreadable"}
 
@@ -20,13 +21,16 @@ class Findings:
     def __init__(self, meter: Meter, *, show_all: bool) -> None:
         self.tally = Tally()
         self._meter, self._show_all, self._started = meter, show_all, perf_counter()
-        self._shown: list[Record] = []
+        self._shown: list[tuple[Record, SearchNotes]] = []
         self._columns: dict[str, list[Any]] = defaultdict(list)
 
     def add(self, record: Record) -> Record:
-        self._shown = sorted([*self._shown, record], key=_rank)[: None if self._show_all else 1]
+        found = record.search
+        assert found
+        ranked = sorted([*self._shown, (record, found)], key=lambda pair: _rank(pair[1]))
+        self._shown = ranked if self._show_all else ranked[:1]
         for name in ("accuracy", "recast_accuracy", "confirmed"):
-            if (value := record.extra["search"][name]) is not None:
+            if (value := getattr(found, name)) is not None:
                 self._columns[name].append(value)
         return record
 
@@ -44,8 +48,8 @@ class Findings:
     def print(self, console: Console) -> None:
         if not self._shown:
             return
-        for record in self._shown:
-            _print_story(console, record)
+        for record, found in self._shown:
+            _print_story(console, record, found)
         tally, total = self.tally, len(self._columns["confirmed"])
         kept = sum(self._columns["confirmed"])
         if total > 1:
@@ -66,42 +70,41 @@ class Findings:
         return fmean(values) if (values := self._columns[name]) else None
 
 
-def _rank(record: Record) -> tuple[bool, bool, float]:
-    found = record.extra["search"]
-    sign = 1 if found["objective"] == "hard" else -1
-    accuracy = 1.0 if found["accuracy"] is None else sign * found["accuracy"]
-    return not found["control_correct"], not found["confirmed"], accuracy
+def _rank(found: SearchNotes) -> tuple[bool, bool, float]:
+    sign = 1 if found.objective == "hard" else -1
+    accuracy = 1.0 if found.accuracy is None else sign * found.accuracy
+    return not found.control_correct, not found.confirmed, accuracy
 
 
-def _print_story(console: Console, record: Record) -> None:
-    found = record.extra["search"]
+def _print_story(console: Console, record: Record, found: SearchNotes) -> None:
+    controls = {question.question for question in record.questions if question.is_control}
     rows = [
         (
-            reply["question"] + ("" if reply["chain"] else " (control)"),
-            reply["answer"],
-            reply["choice"] or repr(reply["reply"][-40:]),
-            _MARKS[reply["verdict"]],
+            reply.question + (" (control)" if reply.question in controls else ""),
+            reply.answer,
+            reply.choice or repr(reply.reply[-40:]),
+            _MARKS[reply.verdict],
         )
-        for reply in found["replies"]
+        for reply in found.replies
     ]
-    best = "Hardest" if found["objective"] == "hard" else "Easiest"
-    console.print(printable(f"\n{best} story found for {found['model']}\n"), style="bold")
+    best = "Hardest" if found.objective == "hard" else "Easiest"
+    console.print(printable(f"\n{best} story found for {found.model}\n"), style="bold")
     console.print(
         printable(record.text), "", table(["Question", "Gold", "Model", ""], rows), sep="\n"
     )
-    if "prose" in record.extra:
-        console.print(printable(f"\nAs prose: {record.extra['prose']}"))
+    if record.prose:
+        console.print(printable(f"\nAs prose: {record.prose}"))
     console.print(
-        f"\nBelief questions right: {percent(found['accuracy'])} as searched, "
-        f"{percent(found['recast_accuracy'])} in a fresh cast. {_verdict(found)}"
+        f"\nBelief questions right: {percent(found.accuracy)} as searched, "
+        f"{percent(found.recast_accuracy)} in a fresh cast. {_verdict(found)}"
     )
 
 
-def _verdict(found: dict[str, Any]) -> str:
-    if found["confirmed"]:
-        return f"Confirmed {found['objective']}."
-    if not found["control_correct"]:
+def _verdict(found: SearchNotes) -> str:
+    if found.confirmed:
+        return f"Confirmed {found.objective}."
+    if not found.control_correct:
         return "The model failed the control, so it may not have followed the story at all."
-    if found["objective"] == "hard" and found["accuracy"] == 1:
+    if found.objective == "hard" and found.accuracy == 1:
         return "The model got everything right: try more people, moves or --certify."
-    return f"Not confirmed {found['objective']}."
+    return f"Not confirmed {found.objective}."

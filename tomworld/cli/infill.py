@@ -65,7 +65,7 @@ def run(
         raise TomworldError(f"--out: --strict would drop stories from {file}. Name another file")
     # A faulty line is found before anything is paid for. A pipe can be read only once.
     piped = [] if file.is_file() or file.is_dir() else list(read_stories(file))
-    have_actions = [record.story is not None for record in piped or read_stories(file)]
+    have_actions = [record.puzzle is not None for record in piped or read_stories(file)]
     if not any(have_actions):
         raise TomworldError(f"{file}: no story has actions to verify prose against")
     tally = Tally()

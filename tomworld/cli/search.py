@@ -11,7 +11,7 @@ from tomworld.errors import TomworldError
 from tomworld.infill import pipeline as narrating
 from tomworld.models import DEFAULT_MODEL
 from tomworld.puzzles.record import Record
-from tomworld.search.results import Tally, search_stories
+from tomworld.search.run import Tally, search_stories
 
 
 def run(

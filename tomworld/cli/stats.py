@@ -28,7 +28,7 @@ def run(
     counts, texts = Stats(), list[str]()
     for record in read_stories(file):
         counts.add(record)
-        if isinstance(prose := record.extra.get("prose"), str) and len(texts) < MAX_PROSE:
+        if (prose := record.prose) and len(texts) < MAX_PROSE:
             texts.append(prose)
     stats = counts.to_dict()
     if texts:

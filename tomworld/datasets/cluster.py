@@ -12,18 +12,17 @@ from time import monotonic, sleep
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
-from tomworld.actions import Action, register
 from tomworld.datasets.roles import Roles
-from tomworld.datasets.workers import own_actions
 from tomworld.errors import LimitReached, TomworldError, missing_extra
 from tomworld.models import Meter, Reply, Settings, Usage
+from tomworld.plugins import Plugins, install, own_plugins
 
 try:
     import ray
     from ray.exceptions import RayError, RayTaskError
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 except ImportError:
-    raise missing_extra("ray", "--ray") from None
+    raise missing_extra("ray", "`ray`") from None
 
 T = TypeVar("T")
 
@@ -53,9 +52,9 @@ class RayWorkers:
         self._ledger = _start_ledger(self._limits) if models else None
         self._usage = Usage()
         self._task: Any = ray.remote(max_retries=_RETRIES)(_run)
-        # A user's action travels as a copy of its class, whose fields must keep this one marker.
+        # A user's plugin travels as a copy of its class, whose fields must keep this one marker.
         ray.util.register_serializer(type(MISSING), serializer=bool, deserializer=_missing)
-        self._setup = version("tomworld"), own_actions()
+        self._setup = version("tomworld"), own_plugins()
         self._running: set[Any] | None = set()
         self._lock = threading.Lock()
 
@@ -113,9 +112,9 @@ class Ledger(Meter):
         if granted := self._room(wanted, priced):
             return self._begin(granted, priced=priced)
         if self.max_calls is not None and self.usage.calls + self._in_flight >= self.max_calls:
-            return LimitReached(f"Stopped at --max-calls {self.max_calls}")
+            return LimitReached(f"Stopped at `max_calls` {self.max_calls}")
         is_recent = monotonic() - self._started < _FIRST_CALL_SECONDS
-        return 0 if self._dearest is None and self._in_flight and is_recent else self._limit()
+        return 0 if self._highest_cost is None and self._in_flight and is_recent else self._limit()
 
     def settle(self, granted: int, replies: list[Reply], priced: bool) -> None:
         self._end(granted, replies, priced=priced)
@@ -169,7 +168,7 @@ def _connect(address: str) -> None:
             socket.create_connection((parts.hostname, parts.port), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise TomworldError(f"--ray {address}: cannot join the cluster: {error}") from None
+        raise TomworldError(f"`ray` {address}: cannot join the cluster: {error}") from None
 
 
 def _start_ledger(limits: tuple[Any, ...]) -> Any:
@@ -180,12 +179,11 @@ def _start_ledger(limits: tuple[Any, ...]) -> Any:
 
 
 def _run(
-    wanted: str, actions: list[type[Action]], function: Callable[..., T], *arguments: Any
+    wanted: str, plugins: Plugins, function: Callable[..., T], *arguments: Any
 ) -> T | TomworldError:
     if (found := version("tomworld")) != wanted:
         return TomworldError(f"a Ray worker has tomworld {found}, and this machine has {wanted}")
-    for action in actions:
-        register(action)
+    install(plugins)
     try:
         return function(*arguments)
     except TomworldError as error:

@@ -13,20 +13,19 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    field_validator,
     model_validator,
 )
 
-from tomworld.actions import parse_kinds
 from tomworld.contexts import Context, read_contexts
-from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import TomworldError
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR
 from tomworld.infill.narration import MAX_CANDIDATES, MAX_TRIES, STYLES
 from tomworld.models import DEFAULT_MODEL, Settings
+from tomworld.puzzles.difficulty import options_at
+from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
 from tomworld.puzzles.storage import SPLITS
 from tomworld.search import STRATEGIES
-from tomworld.search.trial import OBJECTIVES
+from tomworld.search.candidate import OBJECTIVES
 
 MAX_STORIES = 100_000_000
 MAX_SHARD_SIZE = 10_000
@@ -37,10 +36,6 @@ def _not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(f"must be a number, not {str(value).lower()}")
     return value
-
-
-def _joined(kinds: object) -> object:
-    return ",".join(map(str, kinds)) if isinstance(kinds, list | tuple) else kinds
 
 
 T = TypeVar("T")
@@ -66,12 +61,12 @@ def _among(known: Collection[str]) -> AfterValidator:
 
 
 @contextmanager
-def _as_key(name: str) -> Iterator[None]:
-    """A complaint about a flag becomes one about its key."""
+def _about_keys() -> Iterator[None]:
+    """A complaint about an argument becomes one about its key, and not about a flag."""
     try:
         yield
     except TomworldError as error:
-        raise ValueError(str(error).replace(f"--{name.replace('_', '-')}", name)) from None
+        raise ValueError(str(error).replace("`", "")) from None
 
 
 class Table(BaseModel):
@@ -79,40 +74,47 @@ class Table(BaseModel):
 
 
 class Grid(Table):
-    actions: Axis[Annotated[str, BeforeValidator(_joined)]] = ["move,info"]
-    people: Axis[Whole] | None = None
-    rooms: Axis[Whole] | None = None
-    moves: Axis[Whole] | None = None
-    objects: Axis[Whole] | None = None
-    containers: Axis[Whole] | None = None
-    open_share: Axis[Real] | None = None
-    max_actions: Axis[Whole] | None = None
-    max_order: Axis[Whole] | None = None
-    certify: Axis[Whole] | None = None
+    domain: str = DEFAULT_DOMAIN
+    axes: dict[str, Axis[Any]] = {}
+    """The values of each option of the domain, and of `difficulty`. In a file they are keys."""
     balance: bool = False
     twins: bool = False
     weight: Annotated[Share, Field(gt=0)] | None = None
     stories_per_cell: Count | None = None
 
-    @field_validator("actions")
+    @model_validator(mode="before")
     @classmethod
-    def _in_one_spelling(cls, action_sets: list[str]) -> list[str]:
-        with _as_key("actions"):
-            return [",".join(parse_kinds(kinds)) for kinds in action_sets]
-
-    @property
-    def axes(self) -> dict[str, list[Any]]:
-        return self.model_dump(include={f.name for f in fields(Requirements)}, exclude_none=True)
+    def _gather_axes(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        with _about_keys():
+            kind = domain_named(str(data.get("domain", DEFAULT_DOMAIN)))
+        options = fields(kind.options_type)
+        # The first option is always listed, so that every cell has a name.
+        given = {first.name: first.default for first in options[:1]} | data
+        names = [name for name in (*(o.name for o in options), "difficulty") if name in given]
+        axes = {name: value for name in names if (value := given.pop(name)) is not None}
+        return given | {"domain": kind.name, "axes": axes}
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.weight and self.stories_per_cell:
             raise ValueError("give weight or stories_per_cell, not both")
-        for name, values in self.axes.items():
-            for value in values:
-                with _as_key(name):
-                    Requirements(**{name: value})
+        with _about_keys():
+            for name, values in self.axes.items():
+                values[:] = [self._in_one_spelling(name, value) for value in values]
         return self
+
+    def _in_one_spelling(self, name: str, value: Any) -> Any:
+        if name == "difficulty":
+            options_at(value, None, self.domain)
+            return value
+        checked = getattr(options_at(None, {name: value}, self.domain), name)
+        return ",".join(checked) if isinstance(checked, tuple) else checked
+
+    def to_dict(self) -> dict[str, Any]:
+        rest = self.model_dump(exclude={"domain", "axes"}, exclude_none=True)
+        return ({} if self.domain == DEFAULT_DOMAIN else {"domain": self.domain}) | self.axes | rest
 
 
 class Splits(Table):
@@ -179,7 +181,7 @@ class Calls(Table):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         for name, value in self.model_dump(exclude_none=True).items():
-            with _as_key(name):
+            with _about_keys():
                 Settings(**{name: value})
         return self
 
@@ -195,7 +197,7 @@ class Config(Table):
     seed: Annotated[int, Field(ge=-(2**63), lt=2**63)] = 0
     stories: Count | None = None
     shard_size: Annotated[int, Field(ge=1, le=MAX_SHARD_SIZE)] | None = None
-    grid: Axis[Grid] = [Grid()]
+    grid: Axis[Grid] = Field(default_factory=lambda: [Grid()])
     splits: Splits = Splits()
     contexts: Contexts | None = None
     search: Search | None = None
@@ -231,6 +233,7 @@ class Config(Table):
     def to_dict(self) -> dict[str, Any]:
         """Safe to publish: addresses lose their passwords, and files their folders."""
         data = self.model_dump(exclude_none=True)
+        data["grid"] = [grid.to_dict() for grid in self.grid]
         for table in ("contexts", "search", "infill"):
             for key in {"model", "narrator", "judge"}.intersection(data.get(table, ())):
                 data[table][key] = without_secrets(data[table][key])

@@ -8,8 +8,10 @@ from typing import Any
 
 from tomworld.contexts import Context
 from tomworld.datasets.config import Config, Grid
-from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import RequirementsError, TomworldError
+from tomworld.puzzles import Options
+from tomworld.puzzles.difficulty import options_at
+from tomworld.puzzles.domain import DEFAULT_DOMAIN
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.sampler import sample
 
@@ -24,15 +26,17 @@ _NO_SHARE = "its share of the stories rounds to none"
 @dataclass(frozen=True, eq=False)
 class Cell:
     settings: dict[str, Any]
-    """One value from each axis of its grid."""
+    """One value from each axis of its grid, and its domain unless that is the default."""
     balance: bool
     twins: bool
     wanted: int = 0
     shard_size: int = 0
 
     @property
-    def requirements(self) -> Requirements:
-        return Requirements(**self.settings)
+    def requirements(self) -> Options:
+        options = dict(self.settings)
+        level, domain = options.pop("difficulty", None), options.pop("domain", DEFAULT_DOMAIN)
+        return options_at(level, options, domain)
 
     def sample(
         self, stories: int, seed: str, contexts: Sequence[Context] | None
@@ -76,7 +80,7 @@ def find_cells(
 
 
 def _cells(grid: Grid) -> Iterator[Cell]:
-    axes = grid.axes
+    axes = ({} if grid.domain == DEFAULT_DOMAIN else {"domain": [grid.domain]}) | grid.axes
     for row in product(*axes.values()):
         settings = dict(zip(axes, row, strict=True))
         yield Cell(settings, grid.balance, grid.twins, grid.stories_per_cell or 0)

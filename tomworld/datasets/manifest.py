@@ -11,10 +11,10 @@ import orjson
 
 from tomworld.contexts import Context
 from tomworld.datasets.card import card_for
-from tomworld.datasets.choosing import Harvest
 from tomworld.datasets.config import Calls, Config, without_secrets
 from tomworld.datasets.folder import Folder
 from tomworld.datasets.grid import Cell
+from tomworld.datasets.selection import CellProgress
 from tomworld.datasets.shards import Line
 from tomworld.errors import TomworldError
 from tomworld.models import Settings, Usage
@@ -43,7 +43,7 @@ class Manifest:
         self._counts: dict[str, Counter[str]] = {split: Counter() for split in self.files}
         self._columns: dict[str, str] = {}
         self.skipped: list[dict[str, Any]] = []
-        self.harvests: dict[Cell, Harvest] = {}
+        self.progress: dict[Cell, CellProgress] = {}
 
     @property
     def stories(self) -> int:
@@ -79,12 +79,12 @@ class Manifest:
             for split, counts in self._counts.items()
         }
         cells, short, dropped = [], [], Counter[str]()
-        for cell, harvest in self.harvests.items():
-            row = {"settings": cell.settings, "wanted": cell.wanted, "stories": harvest.stories}
+        for cell, progress in self.progress.items():
+            row = {"settings": cell.settings, "wanted": cell.wanted, "stories": progress.stories}
             cells.append(row)
-            dropped += harvest.dropped + Counter(not_narrated=harvest.unnarrated)
-            if is_complete and harvest.stories < cell.wanted:
-                short.append(row | {"reason": harvest.failure or _NOT_MADE_UP})
+            dropped += progress.dropped + Counter(not_narrated=progress.unnarrated)
+            if is_complete and progress.stories < cell.wanted:
+                short.append(row | {"reason": progress.failure or _NOT_MADE_UP})
         return {
             "stories": self.stories,
             "questions": sum(counts["questions"] for counts in self._counts.values()),

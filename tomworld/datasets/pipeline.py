@@ -5,9 +5,7 @@ again and finds those results, so it has no other state to restore.
 """
 
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import count, zip_longest
 from pathlib import Path
@@ -15,21 +13,20 @@ from typing import Any, NamedTuple, TypeVar
 
 from tomworld.contexts import Context
 from tomworld.datasets import shards
-from tomworld.datasets.choosing import Chooser
 from tomworld.datasets.config import Config
 from tomworld.datasets.folder import Folder
 from tomworld.datasets.grid import Cell
 from tomworld.datasets.manifest import Manifest
-from tomworld.datasets.measuring import figures_of
+from tomworld.datasets.selection import Selector
 from tomworld.datasets.shards import Group, Shard
 from tomworld.datasets.workers import Workers
 from tomworld.errors import TomworldError
+from tomworld.models.concurrency import Pool
 from tomworld.seeds import digest
 from tomworld.stats.counts import Stats
 
 T = TypeVar("T")
 
-_TICK_SECONDS = 0.5
 _AHEAD = 8
 """How many shards each worker may get ahead of a slow one."""
 
@@ -53,35 +50,38 @@ class Pipeline:
         self._config, self._contexts = config, contexts
         self._folder, self._manifest = folder, manifest
         self._workers, self._tick = workers, tick
-        self._threads = [ThreadPoolExecutor(workers.width) for _ in ("drafting", "finishing")]
+        self._pools = [Pool(workers.width) for _ in ("drafting", "finishing")]
         self._failure: BaseException | None = None
 
     def run(self, cells: list[Cell]) -> dict[str, Any]:
         """Returns the finished set's figures."""
-        drafting, finishing = self._threads
+        drafting, finishing = self._pools
         numbers = count()
-        with closing(Chooser(self._config, cells)) as chooser:
-            self._manifest.harvests = chooser.harvests
+        with closing(Selector(self._config, cells)) as selector:
+            self._manifest.progress = selector.progress
             wanted = {cell: cell.wanted for cell in cells}
             while wanted:
                 drafts = self._map(drafting, self._draft, self._shards(wanted, numbers), _AHEAD)
                 chosen: Iterator[_Chosen] = (
-                    self._choose(chooser, shard, file) for shard, file in drafts
+                    self._choose(selector, shard, file) for shard, file in drafts
                 )
                 if self._config.infill:
                     chosen = self._narrated(chosen, finishing)
                 for one in chosen:
                     self._publish(one)
-                wanted = chooser.to_make_up()
+                wanted = selector.to_make_up()
         files = ((split, file) for split, names in self._manifest.files.items() for file in names)
-        measured = self._map(finishing, self._measure, files, 2)
-        return figures_of((split, stats) for (split, _), stats in measured)
+        totals = {"all": Stats()}
+        for (split, _), stats in self._map(finishing, self._measure, files, 2):
+            totals["all"].update(stats)
+            totals.setdefault(split, Stats()).update(stats)
+        return {name: total.to_dict() for name, total in totals.items()}
 
     def drain(self) -> None:
         """Starts nothing more, and waits for the steps under way to save their results."""
         self._failure = self._failure or TomworldError("the run has stopped")
-        for threads in self._threads:
-            threads.shutdown()
+        for pool in self._pools:
+            pool.close()
 
     def _shards(self, wanted: dict[Cell, int], numbers: Iterator[int]) -> Iterator[Shard]:
         """The cells take turns, so that an unfinished set has some of each."""
@@ -97,15 +97,15 @@ class Pipeline:
             return self._once(shard.key, self._workers.consult, shards.search_shard, shard)
         return self._once(shard.key, self._workers.compute, shards.sample_shard, shard)
 
-    def _choose(self, chooser: Chooser, shard: Shard, file: Path) -> _Chosen:
-        chosen = chooser.choose(shard, *_read(file))
+    def _choose(self, selector: Selector, shard: Shard, file: Path) -> _Chosen:
+        chosen = selector.choose(shard, *_read(file))
         return _Chosen(shard, [split for split, _ in chosen], [group for _, group in chosen])
 
-    def _narrated(self, plain: Iterator[_Chosen], threads: ThreadPoolExecutor) -> Iterator[_Chosen]:
-        for chosen, file in self._map(threads, self._narrate, plain, 2):
+    def _narrated(self, plain: Iterator[_Chosen], pool: Pool) -> Iterator[_Chosen]:
+        for chosen, file in self._map(pool, self._narrate, plain, 2):
             narrated, _ = _read(file)
-            harvest = self._manifest.harvests[chosen.shard.cell]
-            harvest.unnarrated += sum(map(len, chosen.groups)) - sum(map(len, narrated))
+            progress = self._manifest.progress[chosen.shard.cell]
+            progress.unnarrated += sum(map(len, chosen.groups)) - sum(map(len, narrated))
             yield chosen._replace(groups=narrated)
 
     def _narrate(self, chosen: _Chosen) -> Path:
@@ -139,31 +139,9 @@ class Pipeline:
             raise
 
     def _map(
-        self, threads: ThreadPoolExecutor, step: Callable[[T], Any], items: Iterator[T], ahead: int
+        self, pool: Pool, step: Callable[[T], Any], items: Iterator[T], ahead: int
     ) -> Iterator[tuple[T, Any]]:
-        """In order. What is under way when `items` fails is still delivered before the error."""
-        pending: deque[tuple[T, Future[Any]]] = deque()
-        try:
-            for item in items:
-                pending.append((item, threads.submit(step, item)))
-                while pending and (
-                    pending[0][1].done() or len(pending) >= ahead * self._workers.width
-                ):
-                    yield self._next(pending)
-        except TomworldError:
-            while pending and not pending[0][1].exception():
-                yield self._next(pending)
-            raise
-        while pending:
-            yield self._next(pending)
-
-    def _next(self, pending: deque[tuple[T, Future[Any]]]) -> tuple[T, Any]:
-        item, future = pending[0]
-        while wait([future], _TICK_SECONDS).not_done:
-            self._tick()
-        result = future.result()  # A failed step stays in line, so that nothing gets past it.
-        pending.popleft()
-        return item, result
+        return pool.map(lambda item: (item, step(item)), items, ahead=ahead, on_wait=self._tick)
 
 
 def _read(file: Path) -> tuple[list[Group], str | None]:

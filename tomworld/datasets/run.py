@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from tomworld.contexts import Context, read_contexts
 from tomworld.datasets.config import Config
+from tomworld.datasets.config_file import ConfigLike, read_config
 from tomworld.datasets.folder import Folder, claim
 from tomworld.datasets.grid import find_cells
 from tomworld.datasets.manifest import Manifest
 from tomworld.datasets.pipeline import Pipeline
-from tomworld.datasets.reading import ConfigLike, read_config
 from tomworld.datasets.roles import Roles
 from tomworld.datasets.shards import invent
 from tomworld.datasets.workers import LocalWorkers, Workers
@@ -50,7 +50,7 @@ def generate(
     given = recipe.read_contexts()
     settings = recipe.calls.under(settings or Settings())
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise TomworldError(f"--workers must be from 1 to {MAX_WORKERS:,}, not {workers}")
+        raise TomworldError(f"`workers` must be from 1 to {MAX_WORKERS:,}, not {workers}")
     # The workers start first, so that none of them inherits the folder's lock.
     started = _start(recipe, workers, ray, settings, meter or Meter(), models or {})
     with closing(started), claim(out) as folder:
@@ -104,7 +104,7 @@ class _Run:
             manifest.save(usage)
             self._saved = monotonic()
         if self._on_progress:
-            wanted = sum(cell.wanted for cell in manifest.harvests)
+            wanted = sum(cell.wanted for cell in manifest.progress)
             self._on_progress(Progress(manifest.stories, wanted, usage))
 
     def _stop(self, pipeline: Pipeline | None, error: BaseException) -> None:

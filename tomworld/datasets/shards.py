@@ -12,12 +12,11 @@ from tomworld.contexts import Context
 from tomworld.datasets.config import Config
 from tomworld.datasets.grid import Cell
 from tomworld.datasets.roles import Roles
-from tomworld.domains.belief.structure import essence_of, structure_of
 from tomworld.errors import RequirementsError
-from tomworld.infill.inventing import invent_contexts
+from tomworld.infill.invention.contexts import invent_contexts
 from tomworld.infill.pipeline import narrate
 from tomworld.puzzles.record import Record
-from tomworld.search.results import search_stories
+from tomworld.search.run import search_stories
 from tomworld.seeds import digest
 from tomworld.stats.counts import Stats
 
@@ -28,8 +27,8 @@ class Line(NamedTuple):
     text: str
     questions: int
     structure: str
-    kin: str
-    """Stories with the same kin go to the same split."""
+    split_key: str
+    """Stories that share it go to the same split."""
 
     @property
     def record(self) -> Record:
@@ -92,7 +91,7 @@ def narrate_shard(roles: Roles, shard: Shard, groups: list[Group]) -> bytes:
         seed=shard.config.seed,
         **shard.config.infill.model_dump(exclude={"narrator", "judge"}),
     )
-    by_structure = {structure_of(record.story): record for record in narrated if record.story}
+    by_structure = {record.puzzle.structure(): record for record in narrated if record.puzzle}
     return _pack(
         [line.holding(by_structure[line.structure]) for line in group]
         if all(line.structure in by_structure for line in group)
@@ -127,15 +126,14 @@ def _pack(groups: Iterable[Group], failure: str | None = None) -> bytes:
 
 def _groups(shard: Shard, records: Iterable[Record]) -> Iterator[Group]:
     splits = shard.config.splits
-    by_essence = splits.by == "essence" and len(splits.shares) > 1
-    lines = (_line(record, by_essence) for record in records)
+    is_split_by_key = splits.by == "essence" and len(splits.shares) > 1
+    lines = (_line(record, is_split_by_key) for record in records)
     while group := list(islice(lines, 1 + shard.cell.twins)):
         yield group
 
 
-def _line(record: Record, by_essence: bool) -> Line:
-    assert record.story
-    structure = structure_of(record.story)
-    # The essence is always taken to the same order, so that it compares between cells.
-    kin = essence_of(record.story) if by_essence else structure
-    return Line("", 0, structure, kin).holding(record)
+def _line(record: Record, is_split_by_key: bool) -> Line:
+    assert record.puzzle
+    structure = record.puzzle.structure()
+    split_key = record.puzzle.split_key() if is_split_by_key else structure
+    return Line("", 0, structure, split_key).holding(record)

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, Protocol, TypeVar
 
-from tomworld.actions import ACTIONS, Action
 from tomworld.datasets.config import Config
 from tomworld.datasets.roles import Roles
 from tomworld.errors import TomworldError
 from tomworld.models import Usage
 from tomworld.models.settings import available_threads
+from tomworld.plugins import own_plugins
 
 T = TypeVar("T")
 
@@ -69,15 +69,10 @@ class LocalWorkers:
             self._pool.shutdown(cancel_futures=True)
 
 
-def own_actions() -> list[type[Action]]:
-    """Those that a user has registered."""
-    return [action for action in ACTIONS.values() if not action.__module__.startswith("tomworld.")]
-
-
 def _start_pool(processes: int) -> ProcessPoolExecutor | None:
-    # A fork knows the user's actions and needs no guard in their script. It is safe only on Linux.
+    # A fork knows the user's plugins and needs no guard in their script. It is safe only on Linux.
     can_fork = sys.platform == "linux"
-    if processes == 1 or (own_actions() and not can_fork):
+    if processes == 1 or (own_plugins() and not can_fork):
         return None
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
     pool = ProcessPoolExecutor(processes, context, initializer=_serve_parent)

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import Any
 
 from tomworld.evaluate import solvers  # noqa: F401 (importing it registers them)
-from tomworld.evaluate.evaluating import evaluate
+from tomworld.evaluate.evaluation import evaluate
 from tomworld.evaluate.metrics import summarise
-from tomworld.evaluate.regrading import regrade
+from tomworld.evaluate.regrade_run import regrade
 from tomworld.evaluate.runs import Run, read_run
 from tomworld.evaluate.solver import Item, Skip, Solver, make_solver, register_solver
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tomworld.evaluate.diagnosis import Match
-from tomworld.evaluate.intervals import clustered_interval, fit_decay
+from tomworld.evaluate.decay import fit_decay
 from tomworld.evaluate.outcomes import BREAKDOWNS, Outcome, outcomes_of
 from tomworld.evaluate.runs import Run
 from tomworld.grading import Verdict
-from tomworld.puzzles.record import Record
+from tomworld.intervals import clustered_interval
+from tomworld.puzzles.mistake import Match
 
 Figures = dict[str, Any]
 NOT_SEARCHED = "not searched"
@@ -25,7 +25,8 @@ def summary_of(run: Run, outcomes: Sequence[Outcome]) -> Figures:
     asked = [outcome for outcome in outcomes if outcome.result.skipped is None]
     skipped = Counter(o.result.skipped for o in outcomes if o.result.skipped is not None)
     replies = [call.reply for outcome in outcomes for call in outcome.result.calls]
-    matches = Counter(outcome.diagnosis.match for outcome in asked if outcome.diagnosis)
+    matches = Counter(outcome.mistake.match for outcome in asked if outcome.mistake)
+    targets = [r.search.model if r.search else NOT_SEARCHED for r in run.records]
     return {
         "name": run.name,
         "data": run.data,
@@ -44,7 +45,7 @@ def summary_of(run: Run, outcomes: Sequence[Outcome]) -> Figures:
         "decay": _decay(asked),
         "wrong_answers_match": {match.value: matches[match] for match in Match},
         "found_against": _scores(
-            (found_against(o.record), o) for o in asked if o.groups["belief"] != ["control"]
+            (targets[o.result.story], o) for o in asked if o.groups["belief"] != ["control"]
         ),
     }
 
@@ -79,13 +80,8 @@ def score(outcomes: Sequence[Outcome]) -> Figures:
     return figures | {
         "accuracy": round(right.total() / len(read), 4),
         "interval": [round(end, 4) for end in interval],
-        "chance": round(sum(1 / len(o.question.options) for o in read) / len(read), 4),
+        "chance": round(sum(o.question.chance for o in read) / len(read), 4),
     }
-
-
-def found_against(record: Record) -> str:
-    search = record.extra.get("search")
-    return str(search.get("model", NOT_SEARCHED)) if isinstance(search, dict) else NOT_SEARCHED
 
 
 def in_order(groups: Iterable[str]) -> list[str]:

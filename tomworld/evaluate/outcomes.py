@@ -1,13 +1,13 @@
 """Each result beside all that it can be grouped by."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tomworld.evaluate.diagnosis import FACTS, Diagnosis, belief_changes, diagnose
+from tomworld.english import band
 from tomworld.evaluate.results import Result
 from tomworld.evaluate.runs import Run
 from tomworld.grading import Verdict
+from tomworld.puzzles.mistake import Mistake
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.record import Record
 
@@ -34,7 +34,7 @@ class Outcome:
     groups: Groups
     """For each breakdown that applies, the groups that it is in."""
     changes: int | None
-    diagnosis: Diagnosis | None
+    mistake: Mistake | None
     """For a wrong answer."""
 
 
@@ -44,11 +44,11 @@ def outcomes_of(run: Run) -> Iterator[Outcome]:
     for key, result in sorted(run.results.items()):
         record, question = run.records[key.story], run.question(key)
         groups = stories[key.story] | question_groups(record, question, key.wording)
-        diagnosis = None
+        puzzle, mistake = record.puzzle, None
         if result.verdict is Verdict.WRONG and result.choice:
-            diagnosis = diagnose(record.story, question, result.choice)
-        changes = belief_changes(record.story, question)
-        yield Outcome(result, record, question, groups, changes, diagnosis)
+            mistake = puzzle.mistake(question, result.choice) if puzzle else Mistake()
+        changes = puzzle.belief_changes(question) if puzzle else None
+        yield Outcome(result, record, question, groups, changes, mistake)
 
 
 def belief_of(record: Record, question: Question) -> str:
@@ -57,12 +57,12 @@ def belief_of(record: Record, question: Question) -> str:
         return "other" if question.fact == "other" else "control"
     if question.false_belief:
         return "false belief"
-    if record.story is None and question.fact not in ("state", "topic"):
+    if record.puzzle is None and question.fact not in ("state", "topic"):
         # Without actions, only the set's own control says what is really so.
         matter = (), question.fact, question.subject
         if all((q.chain, q.fact, q.subject) != matter for q in record.questions):
             return "other"
-    return "true belief" if question.fact in FACTS else "other"
+    return "true belief" if question.fact not in ("other", "memory") else "other"
 
 
 def question_groups(record: Record, question: Question, wording: int) -> Groups:
@@ -81,15 +81,5 @@ def question_groups(record: Record, question: Question, wording: int) -> Groups:
 
 def story_groups(record: Record, narrated: bool) -> Groups:
     words = len(record.told(narrated).split())
-    groups = {"words": [_band(words, (50, 100, 200, 400, 800, 1600))]}
-    if story := record.story:
-        groups["action"] = sorted(story.kinds)
-        groups["people"] = [str(len(story.scene.people))]
-        groups["length"] = [_band(story.length, (5, 10, 15, 25, 50, 100))]
-    return groups
-
-
-def _band(value: int, tops: tuple[int, ...]) -> str:
-    index = bisect_left(tops, value)
-    low = tops[index - 1] + 1 if index else 1
-    return f"{low}–{tops[index]}" if index < len(tops) else f"{low}+"
+    groups = {"words": [band(words, (50, 100, 200, 400, 800, 1600))]}
+    return groups | (record.puzzle.groups() if record.puzzle else {})

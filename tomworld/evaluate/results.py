@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from tomworld.grading import Verdict, read_choice
+from tomworld.grading import Grade, Verdict, read_choice
 from tomworld.models import Reply
-from tomworld.puzzles.question import Question
+from tomworld.puzzles import Question, Record
 
 
 class Key(NamedTuple):
@@ -55,22 +55,23 @@ class Result:
     def key(self) -> Key:
         return Key(self.story, self.question, self.wording)
 
-    def graded(self, question: Question) -> Self:
-        """With its replies read afresh."""
+    def graded(self, record: Record) -> Self:
+        """With its replies read afresh. Unreadable ones have no vote, and the first wins a tie."""
         if self.skipped is not None:
             return self
-        choice = majority(self.replies, question.options)
-        if choice is None:
-            return replace(self, choice=None, verdict=Verdict.UNREADABLE)
-        verdict = Verdict.CORRECT if choice == question.answer else Verdict.WRONG
+        grades = [
+            grade_of(reply, record, record.questions[self.question]) for reply in self.replies
+        ]
+        votes = Counter((grade.choice, grade.verdict) for grade in grades if grade.choice)
+        choice, verdict = votes.most_common(1)[0][0] if votes else (None, Verdict.UNREADABLE)
         return replace(self, choice=choice, verdict=verdict)
 
 
-def choice_in(reply: Reply | Graded, options: Sequence[str]) -> str | None:
+def grade_of(reply: Reply | Graded, record: Record, question: Question) -> Grade:
+    return (
+        Grade(Verdict.UNREADABLE, None) if reply.truncated else record.grade(question, reply.text)
+    )
+
+
+def choice_in(reply: Reply, options: Sequence[str]) -> str | None:
     return None if reply.truncated else read_choice(reply.text, options)
-
-
-def majority(replies: Sequence[Graded], options: Sequence[str]) -> str | None:
-    """Unreadable replies have no vote. A tie goes to the choice that came first."""
-    votes = Counter(choice for reply in replies if (choice := choice_in(reply, options)))
-    return votes.most_common(1)[0][0] if votes else None

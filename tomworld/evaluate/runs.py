@@ -192,7 +192,7 @@ def _check_config(stored: Config, wanted: Config) -> None:
         if old != new:
             raise TomworldError(
                 f"holds a run whose {name.replace('_', '-')} is {old!r}, not {new!r}. "
-                "Repeat its settings to resume it, or choose another --out"
+                "Repeat its settings to resume it, or choose another `out`"
             )
 
 
@@ -202,10 +202,10 @@ def _check_stories(folder: Path, run: Run) -> None:
     if old != new:
         raise TomworldError(
             f"{folder}: holds a run on other stories or questions. To resume it, repeat its file "
-            "and its --stories, --questions, --max-order and --seed; or choose another --out"
+            "and its `stories`, `questions`, `max_order` and `seed`; or choose another `out`"
         )
     if [record.questions for record in stored] != [record.questions for record in run.records]:
         raise TomworldError(
             f"{folder}: holds a run on these questions with other labels. "
-            "Add --regrade to score its replies against the new ones"
+            "Use `regrade` to score its replies against the new ones"
         )

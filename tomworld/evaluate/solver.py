@@ -62,17 +62,17 @@ def register_solver(solver: S) -> S:
 
 def make_solver(name: str, options: Mapping[str, Any] | None = None) -> Solver:
     """An option's value may be text, as it comes from the command line."""
-    kind = SOLVERS[one_of("--solver", name, SOLVERS)]
+    kind = SOLVERS[one_of("`solver`", name, SOLVERS)]
     known = _option_names(kind)
     if unknown := [option for option in options or {} if option not in known]:
         listed = ", ".join(known) or "none"
-        raise TomworldError(f"--option: {kind.name} has no {unknown[0]!r}. Its options: {listed}")
+        raise TomworldError(f"`option`: {kind.name} has no {unknown[0]!r}. Its options: {listed}")
     if not known:
         return kind()
     try:
         return TypeAdapter(kind).validate_python(options or {})
     except ValidationError as error:
-        raise TomworldError(f"--option {explain(error)}") from None
+        raise TomworldError(f"`option` {explain(error)}") from None
 
 
 def options_of(solver: Solver) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def options_of(solver: Solver) -> dict[str, Any]:
 
 def check_range(solver: Solver, option: str, least: float, most: float) -> None:
     if not least <= (value := getattr(solver, option)) <= most:
-        raise TomworldError(f"--option {option} must be from {least} to {most}, not {value}")
+        raise TomworldError(f"`option` {option} must be from {least} to {most}, not {value}")
 
 
 def _option_names(kind: type) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from tomworld.exporters.examples import Selection
-from tomworld.exporters.training import replies_of
 from tomworld.exporters.writers import Rows
 from tomworld.grading import Verdict
 from tomworld.puzzles.question import YES_NO, Question
@@ -18,7 +17,7 @@ def exploretom_rows(records: Iterable[Record], selection: Selection) -> Rows:
         for _, _, question, wording, _ in selection.examples([record]):
             yield {
                 "story_structure": record.text,
-                "infilled_story": record.extra.get("prose"),
+                "infilled_story": record.prose,
                 "question": question.wordings[wording],
                 "expected_answer": question.answer,
                 "qprop=params": repr(_params(question)),
@@ -30,7 +29,8 @@ def exploretom_rows(records: Iterable[Record], selection: Selection) -> Rows:
 
 def _about_story(record: Record, index: int) -> dict[str, Any]:
     false_orders = {question.order for question in record.questions if question.false_belief}
-    verdicts = [r.get("verdict") for r in replies_of(record) if len(r.get("chain", ())) == 1]
+    replies = record.search.replies if record.search else []
+    verdicts = [reply.verdict for reply in replies if len(reply.chain) == 1]
     right, wrong = verdicts.count(Verdict.CORRECT), verdicts.count(Verdict.WRONG)
     asked = given if isinstance(given := record.source.get("requirements"), dict) else {}
     return {

@@ -42,15 +42,15 @@ def export(
 
     Returns the count of `rows`, those in each of the `files`, and the questions `left_out`.
     """
-    format = one_of("--format", format, FORMATS)
+    format = one_of("`format`", format, FORMATS)
     if trace and format != "sft":
-        raise TomworldError(f"--trace is for --format sft, not {format}")
+        raise TomworldError(f"`trace` is for `format` sft, not {format}")
     selection = Selection(
         narrated=narrated,
         rules=rules,
-        trace=None if trace is None else one_of("--trace", trace, STYLES),
-        questions=one_of("--questions", questions, QUESTIONS),
-        wording=one_of("--wording", wording, WORDINGS),
+        trace=None if trace is None else one_of("`trace`", trace, STYLES),
+        questions=one_of("`questions`", questions, QUESTIONS),
+        wording=one_of("`wording`", wording, WORDINGS),
     )
     target = Path(out) if isinstance(out, str | OsPathLike) else out
     splits = _read(stories, target)
@@ -65,7 +65,7 @@ def export(
             files = {name: _write(rows, target, FORMATS[format], drafts)}
     if not any(files.values()):
         causes = "".join(f": {n:,} questions {why}" for why, n in selection.left_out.items())
-        raise TomworldError(f"there is nothing to export{causes or ' with these --questions'}")
+        raise TomworldError(f"there is nothing to export{causes or ' with these `questions`'}")
     left_out = dict(selection.left_out)
     return {"format": format, "rows": sum(files.values()), "files": files, "left_out": left_out}
 
@@ -85,7 +85,7 @@ def _protect(sources: list[Path], target: Path) -> None:
     folder = place.parent if _is_file(place) else place
     is_shards = (folder.parent / MANIFEST).exists() and folder.name in SPLITS
     if is_shards or (place / MANIFEST).exists() or set(names).intersection(sources):
-        raise TomworldError(f"--out {target} would write over or among the stories themselves")
+        raise TomworldError(f"`out` {target} would write over or among the stories themselves")
 
 
 def _is_file(target: Path) -> bool:
@@ -95,13 +95,13 @@ def _is_file(target: Path) -> bool:
 def _check_one_file(target: Path | BinaryIO, name: str, splits: Splits) -> None:
     format = FORMATS[name]
     if format.task:
-        raise TomworldError(f"--format {name} writes several files: give a folder as --out")
+        raise TomworldError(f"`format` {name} writes several files: give a folder as `out`")
     if isinstance(target, Path) and target.suffix.lower() in _FILE_SUFFIXES - {format.suffix}:
-        raise TomworldError(f"--format {name} writes {format.suffix} files, not {target.suffix}")
+        raise TomworldError(f"`format` {name} writes {format.suffix} files, not {target.suffix}")
     if len(splits) > 1:
         _log.warning(
             f"The splits {', '.join(splits)} all go to one file. "
-            "To keep them apart, give a folder as --out, or export one, as in DIR/train."
+            "To keep them apart, give a folder as `out`, or export one, as in DIR/train."
         )
 
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
-from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
 from tomworld.exporters.examples import Example, Selection
 from tomworld.exporters.writers import Rows
@@ -70,10 +68,10 @@ def _turn(role: str, content: str) -> list[dict[str, str]]:
 
 def _traced(example: Example, style: str) -> str | None:
     """An imported story may not replay, or may have a label that the engine disputes."""
-    if example.record.story is None:
+    if example.record.puzzle is None:
         return None
     try:
-        traced = trace(example.record.story, example.question, style)
+        traced = example.record.puzzle.trace(example.question, style)
     except TomworldError:
         return None
     return str(traced) if traced.answer == example.question.answer else None
@@ -86,23 +84,18 @@ def _real_mistake(example: Example, selection: Selection) -> tuple[str, str, str
     wordings = [own] if selection.wording == "all" else question.wordings
     mistakes = [
         reply
-        for reply in replies_of(record)
-        if reply.get("question") in wordings
-        and reply.get("verdict") == Verdict.WRONG
-        and reply.get("choice") in set(question.options) - {question.answer}
+        for reply in (record.search.replies if record.search else ())
+        if reply.question in wordings
+        and reply.verdict == Verdict.WRONG
+        and reply.choice != question.answer
+        and (reply.choice in question.options or not question.options)
     ]
     if not mistakes:
         return None
-    reply = min(mistakes, key=lambda reply: reply["question"] != own)
-    asked = replace(question, options=tuple(reply.get("options", question.options)))
-    prompt = selection.prompt(record, asked, question.wordings.index(reply["question"]))
-    return prompt, reply["choice"], "target"
-
-
-def replies_of(record: Record) -> list[dict[str, Any]]:
-    """What the target said about this story, if a search found it."""
-    found = record.extra.get("search")
-    return found.get("replies", []) if isinstance(found, dict) else []
+    reply = min(mistakes, key=lambda reply: reply.question != own)
+    asked = replace(question, options=reply.options or question.options)
+    prompt = selection.prompt(record, asked, question.wordings.index(reply.question))
+    return prompt, str(reply.choice), "target"
 
 
 def _shortcut_mistake(example: Example) -> tuple[str, str, str] | None:

@@ -30,12 +30,12 @@ def import_records(path: PathLike, format: str, *, relabel: bool = False) -> Ite
     With `relabel`, the engine's answer takes the place of each label that it disputes. A question
     to which it has no definite answer is left out, and listed in `extra["import"]["removed"]`.
     """
-    name = format_named(format, "--relabel" if relabel else None)
+    name = format_named(format, "`relabel`" if relabel else None)
     return (record_of(id, story, name, relabel) for id, story in checked_stories(path, name))
 
 
 def format_named(format: str, replayed_for: str | None = None) -> str:
-    name = one_of("--format", format, FORMATS)
+    name = one_of("`format`", format, FORMATS)
     if replayed_for and name not in REPLAYED_FORMATS:
         raise TomworldError(
             f"{name} is free prose, which the engine cannot replay: "

@@ -28,7 +28,7 @@ _NOT_TEXT = {
     ".zip": "unpack it, and give one of its files",
     **dict.fromkeys((".xlsx", ".xls", ".parquet", ".arrow"), "save it as CSV first"),
 }
-_HINT = "is --format right?"
+_HINT = "is `format` right?"
 
 
 def read_published(path: Path) -> str:

@@ -52,7 +52,7 @@ def _questions(path: Path) -> Iterator[tuple[str, str, str]]:
             continue
         where = f"{path}, line {line_number}"
         if not (found := LINE.fullmatch(line.strip())):
-            raise TomworldError(f"{where}: expected a number and a sentence: is --format right?")
+            raise TomworldError(f"{where}: expected a number and a sentence: is `format` right?")
         if int(found[1]) == 1:
             if not is_asked:
                 raise TomworldError(f"{where}: the story before this line ends in no question")

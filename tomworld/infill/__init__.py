@@ -1,6 +1,6 @@
 """Story contexts, narration and its verification."""
 
-from tomworld.infill.judges import DEFAULT_JUDGE, Choice, Judge, load_judge
+from tomworld.infill.verifier.judges import DEFAULT_JUDGE, Choice, Judge, load_judge
 
 DEFAULT_NARRATOR = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 

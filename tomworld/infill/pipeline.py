@@ -1,19 +1,19 @@
 """Narrating many stories at once."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from tomworld.errors import LimitReached, ModelError, PromptTooLong, TomworldError, one_of
+from tomworld.errors import ModelError, PromptTooLong, one_of
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR, Judge
-from tomworld.infill.judges import loaded
-from tomworld.infill.narration import STYLES, Manner, fields_for, script_for, unnarrated
+from tomworld.infill.narration import STYLES, NarrationOptions, fields_for, script_for, unnarrated
+from tomworld.infill.verifier.judges import loaded
 from tomworld.infill.writer import Writer
 from tomworld.models import Model
+from tomworld.models.concurrency import Pool
+from tomworld.puzzles.fields import CastNotes
 from tomworld.puzzles.record import Record
 from tomworld.seeds import digest
 
@@ -46,11 +46,10 @@ class Tally:
         self.stories += 1
         self.dropped += told is None
         self.failed += error is not None
-        self.without_actions += original.story is None
-        if told and told.story:
-            self.steps += told.story.length
-            passages = [] if error else told.extra["narration"]["passages"]
-            self.narrated_steps += sum(len(p["steps"]) for p in passages if p["narrated"])
+        self.without_actions += original.puzzle is None
+        for passage in told.narration.passages if told and told.puzzle and told.narration else ():
+            self.steps += len(passage.steps)
+            self.narrated_steps += len(passage.steps) * (passage.narrated and not error)
 
 
 def narrate(
@@ -71,67 +70,37 @@ def narrate(
     A story on which a model fails keeps its earlier prose, or else gets its plain words and
     `narration["error"]`. `strict` drops it, and any story with a step that could not be verified.
     """
-    manner = Manner(one_of("--style", style, STYLES), tries, candidates, depth, strict)
+    options = NarrationOptions(one_of("`style`", style, STYLES), tries, candidates, depth, strict)
 
     def run() -> Iterator[Record]:
         with loaded(narrator, judge) as (client, checker):
             writer = Writer(client, checker, tries, candidates, seed)
             # One more than a model takes, so that the narrator works while the judge reads.
             workers = 1 + max(client.concurrency, getattr(checker, "client", client).concurrency)
-            outcomes = _in_order(partial(_told, writer, manner), records, workers)
-            yield from _survivors(outcomes, on_progress)
+            with Pool(workers) as pool:
+                outcomes = pool.map(partial(_told, writer, options), records, allow_gaps=True)
+                yield from _survivors(outcomes, on_progress)
 
     return run()
 
 
-def _told(writer: Writer, manner: Manner, record: Record) -> _Outcome:
-    if (story := record.story) is None:
-        return _Outcome(record, None if manner.strict else record)
-    cast = record.extra.get("cast")
-    cast = cast if isinstance(cast, dict) else {}
-    setting, roles = cast.get("setting"), cast.get("roles")
-    writer = replace(writer, seed=digest(writer.seed, story.text))
+def _told(writer: Writer, options: NarrationOptions, record: Record) -> _Outcome:
+    if (puzzle := record.puzzle) is None:
+        return _Outcome(record, None if options.strict else record)
+    writer = replace(writer, seed=digest(writer.seed, puzzle.text))
     failure = None
     try:
-        script = script_for(
-            story, writer, manner, str(setting or ""), roles if isinstance(roles, dict) else {}
-        )
+        script = script_for(puzzle, writer, options, record.cast or CastNotes())
     except ModelError as error:
-        if record.extra.get("prose") and not manner.strict:
+        if record.prose and not options.strict:
             return _Outcome(record, record, error)
-        failure, script = error, None if manner.strict else unnarrated(story)
+        failure, script = error, None if options.strict else unnarrated(puzzle)
     if script is None:
         return _Outcome(record, None, failure)
-    fields = fields_for(script, writer, manner.style)
+    fields = fields_for(script, writer, options.style)
     if failure:
         fields["narration"]["error"] = str(failure)
-    return _Outcome(record, replace(record, extra=record.extra | fields), failure)
-
-
-def _in_order(
-    tell: Callable[[Record], _Outcome], records: Iterable[Record], workers: int
-) -> Iterator[_Outcome]:
-    """What is under way is finished and handed over before an error is raised."""
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="tomworld-infill")
-    waiting: deque[Future[_Outcome]] = deque()
-    stopped: TomworldError | None = None
-    try:
-        try:
-            for record in records:
-                waiting.append(pool.submit(tell, record))
-                while waiting and (waiting[0].done() or len(waiting) >= 4 * workers):
-                    yield waiting.popleft().result()
-        except TomworldError as error:
-            stopped = error
-        for future in waiting:
-            try:
-                yield future.result()
-            except LimitReached as error:
-                stopped = stopped or error
-        if stopped:
-            raise stopped
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return _Outcome(record, record.with_fields(**fields), failure)
 
 
 def _survivors(
@@ -151,7 +120,7 @@ def _survivors(
             in_a_row += not isinstance(error, PromptTooLong)
             if in_a_row == MAX_FAILURES_IN_A_ROW:
                 raise error
-        elif outcome.original.story:
+        elif outcome.original.puzzle:
             yield from _released(held)
             held, in_a_row = [], 0
     if error and len(held) == tally.stories:

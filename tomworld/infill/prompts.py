@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tomworld.infill import examples
-from tomworld.infill.beats import Beat
+from tomworld.infill import small_prompts
+from tomworld.infill.brief import Brief
 from tomworld.infill.writer import Passage, Rejection
 from tomworld.models import Request
 
@@ -34,7 +34,7 @@ class Manuscript:
     def who(self, person: str) -> str:
         return f"{person}, the {self.roles[person]}" if self.roles.get(person) else person
 
-    def brief(self, people: Sequence[str]) -> str:
+    def introduction(self, people: Sequence[str]) -> str:
         cast = "\n".join(f"- {self.who(p)}. {self.goals.get(p, '')}".rstrip() for p in people)
         so_far = f"\n\nThe story so far:\n{self.text}" if self.text else ""
         return f"You are writing a short story set in {self.setting}.\n\nThe cast:\n{cast}{so_far}"
@@ -51,8 +51,8 @@ def goal_request(script: Manuscript, person: str, last: Rejection | None) -> Req
 
 def opening_request(script: Manuscript, small: bool, last: Rejection | None) -> Request:
     if small:
-        prompt = examples.opening(script.setting, reason_of(last))
-        return Request(prompt, examples=examples.OPENINGS, length=40)
+        prompt = small_prompts.opening(script.setting, reason_of(last))
+        return Request(prompt, examples=small_prompts.OPENINGS, length=40)
     return Request(
         f"Write the first one or two sentences of a short story set in {script.setting}, in the "
         "past tense. Set only the scene: the hour, the light, the sounds. No people appear, no "
@@ -61,34 +61,34 @@ def opening_request(script: Manuscript, small: bool, last: Rejection | None) -> 
     )
 
 
-def prose_request(script: Manuscript, beat: Beat, small: bool, last: Rejection | None) -> Request:
+def prose_request(script: Manuscript, brief: Brief, small: bool, last: Rejection | None) -> Request:
     if small:
         # Shown the story so far, a small model drags its people and things into the passage.
         prompt, shown = (
-            examples.event(beat.plain, reason_of(last)),
-            examples.events_like(beat.plain),
+            small_prompts.event(brief.plain, reason_of(last)),
+            small_prompts.events_like(brief.kind),
         )
-        length = 14 + len(beat.plain) // 3
+        length = 14 + len(brief.plain) // 3
         return Request(prompt, examples=shown, length=length, temperature=0.5)
     return Request(
-        f"{script.brief(beat.names.people)}\n\n"
-        f"The next event:\n{beat.plain}\n\n"
+        f"{script.introduction(brief.names.people)}\n\n"
+        f"The next event:\n{brief.plain}\n\n"
         f"Continue the story with this event, in the past tense, in fresh and natural prose, with "
         f"or without a line of speech. Use as few sentences as it needs, and at most "
-        f"{beat.max_sentences}.\n{FAITHFULLY}\n{naming_rules(beat)}\n"
+        f"{brief.max_sentences}.\n{FAITHFULLY}\n{naming_rules(brief)}\n"
         "Reply with the new story text alone, with no heading, note or formatting."
         + retry_note(last)
     )
 
 
-def naming_rules(beat: Beat) -> str:
-    names = beat.names
-    barred = [n for n in (*names.people, *names.things) if n not in (*beat.needed, *beat.allowed)]
-    rules = [f"- Use these exact words: {_quoted(beat.needed)}."] if beat.needed else []
-    rules += [f'- Keep the words of "{state}".' for state in names.states_in(beat.plain)]
+def naming_rules(brief: Brief) -> str:
+    names = brief.names
+    barred = [n for n in (*names.people, *names.things) if n not in (*brief.needed, *brief.allowed)]
+    rules = [f"- Use these exact words: {_quoted(brief.needed)}."] if brief.needed else []
+    rules += [f'- Keep the words of "{state}".' for state in names.states_in(brief.plain)]
     rules.append(f"- Name nobody new{f', and do not mention {_quoted(barred)}' if barred else ''}.")
-    if beat.barred:
-        rules.append("- Never say whether anyone sees, watches, notices, misses or knows anything.")
+    if brief.barred:
+        rules.append("- Never state outright what the circumstances imply, or what anyone knows.")
     return "\n".join(rules)
 
 

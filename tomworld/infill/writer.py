@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tomworld.grading import after_thinking
-from tomworld.infill.judges import Guard, Judge, is_small
-from tomworld.infill.tidying import tidied
-from tomworld.infill.verifying import Reading, Verdict
+from tomworld.infill.cleanup import tidied
+from tomworld.infill.verifier.judges import Guard, Judge, is_small
+from tomworld.infill.verifier.review import Judgement, Review
 from tomworld.models import Client, Request
 from tomworld.seeds import random_for
 
@@ -24,18 +24,20 @@ class Rejection:
 class Task:
     request: Callable[[Rejection | None], Request]
     """The prompt, given the last rejection."""
-    verify: Callable[[str], Verdict]
+    verify: Callable[[str], Review]
     kept: str = ""
     """Plain sentences that follow what is written."""
     trim: Callable[[str], str] = str.strip
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class Attempts:
+    """What came of asking for one passage."""
+
     text: str | None
     """None when the tries ran out."""
     kept: str = ""
-    readings: tuple[Reading, ...] = ()
+    judgements: tuple[Judgement, ...] = ()
     rejected: tuple[Rejection, ...] = ()
 
 
@@ -43,10 +45,12 @@ class Draft:
 class Passage:
     steps: tuple[int, ...]
     text: str
-    draft: Draft
+    attempts: Attempts
     gap: str = " "
     """What comes between it and the passage before."""
-    extra: dict[str, Any] = field(default_factory=dict)
+    chapter: int | None = None
+    trees: list[dict[str, Any]] | None = None
+    """In the soft style, one for each fact that it was to imply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +60,13 @@ class Writer:
     tries: int
     candidates: int
     seed: int | str
-    guard: Guard = field(default_factory=lambda: Guard("--narrator"))
+    guard: Guard = field(default_factory=lambda: Guard("`narrator`"))
 
     @property
     def is_small(self) -> bool:
         return is_small(self.narrator)
 
-    def write(self, tasks: Sequence[Task], *place: int | str) -> Draft:
+    def write(self, tasks: Sequence[Task], *place: int | str) -> Attempts:
         """The last try takes the last task, which should be the easiest, and the others the first.
 
         Candidates are sampled one at a time, so that none is paid for after one has passed.
@@ -75,11 +79,11 @@ class Writer:
                 text, is_whole = self._sample(request, task, *place, attempt, candidate)
                 if candidate and text == rejected[-1].text:
                     break  # The model repeats itself, as at temperature 0.
-                verdict = task.verify(text) if is_whole else Verdict("it is too long")
-                if verdict.fault is None:
-                    return Draft(text, task.kept, verdict.readings, tuple(rejected))
-                rejected.append(Rejection(text, verdict.fault))
-        return Draft(None, rejected=tuple(rejected))
+                review = task.verify(text) if is_whole else Review("it is too long")
+                if review.fault is None:
+                    return Attempts(text, task.kept, review.judgements, tuple(rejected))
+                rejected.append(Rejection(text, review.fault))
+        return Attempts(None, rejected=tuple(rejected))
 
     def _sample(self, request: Request, task: Task, *place: int | str) -> tuple[str, bool]:
         sample = random_for(self.seed, "infill", *place).getrandbits(31)

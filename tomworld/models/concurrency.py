@@ -28,8 +28,11 @@ class Pool:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.close(wait=isinstance(error, Exception | None))
+
+    def close(self, wait: bool = True) -> None:
         self.stop()
-        self._executor.shutdown(wait=isinstance(error, Exception | None))
+        self._executor.shutdown(wait)
 
     def stop(self) -> None:
         """Begins nothing more. A `map` hands over what has begun, and then ends."""

@@ -34,7 +34,7 @@ def options_at(
                 f"`difficulty` must be from 1 to {top} for the domain {kind.name}, not {level!r}"
             )
         values |= kind.ladder[axis][:level][-1]
-    return kind.options_type.from_dict(values | chosen_options(given), kind.name)
+    return options_for(values | chosen_options(given), kind.name)[1]
 
 
 def chosen_options(given: Given) -> dict[str, Any]:

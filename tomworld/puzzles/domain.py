@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from tomworld.contexts import Context
 from tomworld.errors import RequirementsError, TomworldError
+from tomworld.plugins import registry
 from tomworld.puzzles.options import Options
 from tomworld.puzzles.puzzle import Puzzle
 from tomworld.puzzles.question import Question
@@ -25,6 +26,8 @@ class Domain(ABC, Generic[OptionsT, P]):
     puzzle_type: type[P]
     ladder: ClassVar[Mapping[str, Sequence[Mapping[str, Any]]]] = {}
     """For each way in which puzzles get harder, the options at level 1, 2 and so on."""
+    example_options: ClassVar[Mapping[str, Any]] = {}
+    """The options of the worked examples in a few-shot prompt."""
 
     def __init__(
         self, options: OptionsT, contexts: Sequence[Context] | None = None, balance: bool = False
@@ -44,6 +47,11 @@ class Domain(ABC, Generic[OptionsT, P]):
             cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
             raise TomworldError(f"not a {cls.name} puzzle: {cause}") from None
 
+    @staticmethod
+    def is_example(question: Question, number: int) -> bool:
+        """Whether the question would suit the worked example of that number."""
+        return not question.is_control
+
     @property
     def requirements(self) -> dict[str, Any]:
         """The options, as a record's `source` gives them."""
@@ -55,6 +63,18 @@ class Domain(ABC, Generic[OptionsT, P]):
 
     def edit(self, puzzle: P, random: Random) -> P | None:
         """A puzzle one small edit away that still meets the options, if one is found."""
+        return None
+
+    def start(self, random: Random) -> P | None:
+        """An empty story for the paper's A* to grow, or None if puzzles are built whole."""
+        return None
+
+    def extend(self, prefix: P, random: Random) -> P | None:
+        """The prefix with a few more steps that bring it nearer the options, if any are found."""
+        return None
+
+    def finish(self, prefix: P, random: Random) -> P | None:
+        """One random continuation, or None if it misses the options."""
         return None
 
     def twin(self, puzzle: P, random: Random) -> P | None:
@@ -74,7 +94,7 @@ class Domain(ABC, Generic[OptionsT, P]):
 AnyDomain = Domain[Any, Any]
 D = TypeVar("D", bound=type[AnyDomain])
 
-DOMAINS: dict[str, type[AnyDomain]] = {}
+DOMAINS: dict[str, type[AnyDomain]] = registry("domains")
 
 
 def register_domain(domain: D) -> D:

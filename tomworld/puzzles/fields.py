@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from tomworld.grading import Verdict
+
 
 class RecordField(BaseModel):
     """Keys that a later release or a user has added are kept."""
@@ -12,3 +14,59 @@ class RecordField(BaseModel):
 class CastNotes(RecordField):
     setting: str = ""
     roles: dict[str, str] = {}
+
+
+class SearchReply(RecordField):
+    question: str
+    chain: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    answer: str = ""
+    reply: str = ""
+    reasoning: str | None = None
+    choice: str | None
+    verdict: Verdict
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Recast(RecordField):
+    text: str
+    replies: list[SearchReply] = []
+
+
+class SearchNotes(RecordField):
+    """How a story was found, and what the target said about it."""
+
+    model: str
+    strategy: str = ""
+    objective: str = "hard"
+    with_rules: bool = True
+    budget: int = 0
+    stories_asked: int = 0
+    questions_asked: int = 0
+    unreadable: int = 0
+    accuracy: float | None = None
+    control_correct: bool = False
+    recast_accuracy: float | None = None
+    recast_control_correct: bool | None = None
+    confirmed: bool = False
+    replies: list[SearchReply] = []
+    recast: Recast | None = None
+    progress: list[tuple[int, float | None]] = []
+
+
+class PassageNotes(RecordField):
+    steps: list[int]
+    start: int
+    end: int
+    """Where it stands in the prose."""
+    narrated: bool = False
+
+
+class NarrationNotes(RecordField):
+    """Who wrote the prose, and which part of it tells which step."""
+
+    style: str = "prose"
+    narrator: str = ""
+    judge: str = ""
+    passages: list[PassageNotes] = []

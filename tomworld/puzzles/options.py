@@ -22,10 +22,16 @@ class Options:
     def __post_init__(self) -> None:
         for declared in fields(self):
             name, within = declared.name, declared.metadata.get("within")
+            if (
+                isinstance(value := getattr(self, name), bool) and within
+            ):  # It would pass for 1 or 0.
+                raise RequirementsError(f"`{name}` must be a number, not {str(value).lower()}")
             try:
-                value = _adapter(type(self), name).validate_python(getattr(self, name))
+                value = _adapter(type(self), name).validate_python(value)
             except ValidationError as error:
-                raise RequirementsError(f"`{name}`: {explain(error)}") from None
+                raise RequirementsError(
+                    f"`{name}`: {explain(error).partition(', ')[0]}, not {value!r}"
+                ) from None
             if within and value is not None and not within[0] <= value <= within[1]:
                 low, high = within
                 raise RequirementsError(f"`{name}` must be from {low} to {high:,}, not {value}")

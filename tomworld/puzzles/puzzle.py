@@ -2,22 +2,25 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import ceil
 from typing import Any, ClassVar, Self
 
 from tomworld.grading import Grade, grade_choice
+from tomworld.puzzles.mistake import Mistake
+from tomworld.puzzles.names import Names
 from tomworld.puzzles.panel import FULL_PANEL, Panel
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.step import Step
 from tomworld.puzzles.trace import Trace
-from tomworld.puzzles.tree import Root, Tree
 from tomworld.seeds import digest
 
 
 class Puzzle(ABC):
     domain: ClassVar[str]
     """The name of its kind. `register_domain` sets it."""
+    soft_premise: ClassVar[str] = ""
+    """What a reader must be told when facts are only implied."""
 
     @property
     @abstractmethod
@@ -45,6 +48,11 @@ class Puzzle(ABC):
         """The preamble of every prompt."""
         return ""
 
+    @property
+    def is_finished(self) -> bool:
+        """False for a prefix that does not meet its options yet. See `Domain.start`."""
+        return True
+
     def record_fields(self) -> dict[str, Any]:
         """The fields of a record that hold the structure."""
         return {"puzzle": self.to_dict()}
@@ -60,15 +68,11 @@ class Puzzle(ABC):
     def steps(self) -> list[Step]:
         """The story in the pieces that are narrated one at a time."""
         pieces = re.findall(r"(\n*)(.+)", self.text)
-        return [Step(line, gap=gap) for gap, line in pieces]
+        return [Step(line, gap=gap or " ") for gap, line in pieces]
 
-    def roots(self) -> list[Root]:
-        """The facts that a narrator may be asked to imply through reasoning trees."""
-        return []
-
-    def with_trees(self, trees: Sequence[Tree | None]) -> "Puzzle":
-        """The puzzle told through a new tree for each root. None keeps how that root was told."""
-        return self
+    def names(self) -> Names:
+        """The people and things that prose must call by their exact names."""
+        return Names(things=tuple(dict.fromkeys(o for q in self.questions() for o in q.options)))
 
     def control(self) -> Question | None:
         """An easy question, which shows whether a model followed the story at all."""
@@ -88,6 +92,22 @@ class Puzzle(ABC):
         """Like `structure`, but it also ignores the steps that affect no answer."""
         return self.structure()
 
+    def split_key(self) -> str:
+        """Puzzles that share it are too alike to stand in different splits of a data set."""
+        return self.outline()
+
+    def groups(self) -> dict[str, list[str]]:
+        """For each breakdown of an evaluation that applies to it, the groups that it is in."""
+        return {}
+
+    def belief_changes(self, question: Question) -> int | None:
+        """How many steps change the answer, if this kind can tell."""
+        return None
+
+    def mistake(self, question: Question, choice: str) -> Mistake:
+        """Whose view a wrong choice matches."""
+        return Mistake()
+
     def features(self, question: Question) -> frozenset[str]:
         """What answering takes, as clauses such as "someone overhears a phone call".
 
@@ -98,7 +118,7 @@ class Puzzle(ABC):
 
     def option_features(self, question: Question) -> Mapping[str, list[str]]:
         """For each option, the names of whatever might draw a reader to it, rightly or wrongly."""
-        return {option: ["gold"] * (option == question.answer) for option in question.options}
+        return {question.answer: ["gold"]}
 
     def guesses(self, question: Question) -> dict[str, str | None]:
         """The answer of each shortcut that this kind should not reward, by its name."""

@@ -33,6 +33,11 @@ class Question:
         return len(self.chain)
 
     @property
+    def chance(self) -> float:
+        """How often a blind guess is right."""
+        return 1 / len(self.options) if self.options else 0.0
+
+    @property
     def is_control(self) -> bool:
         """Whether it only checks that a model followed the story."""
         return not self.chain and self.fact != "other"
@@ -46,6 +51,12 @@ class Question:
     def is_certified(self) -> bool:
         """No shorter chain gives its answer, and each layer rests on an action of its own."""
         return bool(self.shortcut_free) and self.effective_order == len(self.chain)
+
+    def as_option(self, answer: str | None) -> str | None:
+        """The engine's answer in its words. An imported set may have its own yes and no."""
+        if answer in YES_NO and answer not in self.options and len(self.options) == 2:
+            return self.options[YES_NO.index(answer)]
+        return answer
 
 
 def prompt_for(rules: str, text: str, wording: str, options: Sequence[str]) -> str:

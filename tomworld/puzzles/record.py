@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from tomworld.errors import TomworldError, explain
 from tomworld.grading import Grade, grade_choice
 from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
-from tomworld.puzzles.fields import CastNotes
+from tomworld.puzzles.fields import CastNotes, NarrationNotes, SearchNotes
 from tomworld.puzzles.puzzle import Puzzle
 from tomworld.puzzles.question import Question, prompt_for
 
@@ -140,6 +140,10 @@ class Record:
         return self._field("cast", CastNotes)
 
     @property
+    def search(self) -> SearchNotes | None:
+        return self._field("search", SearchNotes)
+
+    @property
     def twin(self) -> str | None:
         """The id of its twin."""
         return self._field("twin", str)
@@ -147,6 +151,10 @@ class Record:
     @property
     def prose(self) -> str | None:
         return self._field("prose", str)
+
+    @property
+    def narration(self) -> NarrationNotes | None:
+        return self._field("narration", NarrationNotes)
 
     @property
     def solution(self) -> str | None:
@@ -183,10 +191,14 @@ class Record:
         return grade_choice(reply, question.answer, question.options)
 
     def _field(self, name: str, kind: type[T]) -> T | None:
-        """None if it is absent, or is a user's own field that has the same name."""
+        """None if it is absent, or is a user's own field of another type with the same name."""
+        if (stored := self.extra.get(name)) is None:
+            return None
         try:
-            value: T = _adapter(kind).validate_python(self.extra.get(name))
-        except ValidationError:
+            value: T = _adapter(kind).validate_python(stored)
+        except ValidationError as error:
+            if isinstance(stored, dict) and name in ("search", "narration"):
+                raise TomworldError(f"story {self.id}: {name}.{explain(error)}") from None
             return None
         return value
 

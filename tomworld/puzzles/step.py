@@ -3,6 +3,21 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
+from tomworld.puzzles.tree import Root
+
+OPENING = "opening"
+"""The `kind` of a first step that sets the scene. It is kept word for word."""
+
+_QUESTIONS = {
+    "event": "Who does what, and where to?",
+    "origin": "Where does it start?",
+    "detail": "Which of these does the passage tell?",
+    "perception": "Who perceives it?",
+    "secrecy": "Do the others notice?",
+    "addition": "Which of these also happens?",
+    "plausibility": "By common sense, which is most likely so?",
+}
+
 
 class Check(NamedTuple):
     """A multiple-choice question that the judge answers about a passage."""
@@ -10,19 +25,13 @@ class Check(NamedTuple):
     aspect: str
     true: str | None
     """The statement that the judge must pick, or None if it must pick none."""
-    altered: tuple[str, ...] = ()
-    question: str = "Which of these does the passage tell?"
+    altered: tuple[str, ...]
+    question: str
 
 
-class WordRule(NamedTuple):
-    """A regular expression that a passage must not match, or must. Names in it are masked."""
-
-    pattern: str
-    fault: str
-    """What the narrator is told if the rule is broken."""
-    required: bool = False
-    certain: bool = True
-    """If not, a match may be harmless, and a chat model as judge has the last word."""
+def check(aspect: str, true: str | None, *altered: str) -> Check:
+    others = tuple(statement for statement in dict.fromkeys(altered) if statement != true)
+    return Check(aspect, true, others, _QUESTIONS[aspect])
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,38 +42,48 @@ class Step:
     """Short statements that the prose must make. By default, each sentence of `text`."""
     spoilers: tuple[str, ...] = ()
     """Short statements that the prose must not give away."""
-    names: tuple[str, ...] = ()
-    """People and things that the prose must name. It must not name those of other steps."""
     verbatim: bool = False
     """Whether the plain words are kept, as for instructions or a heading."""
     _: KW_ONLY
     gap: str = " "
     """What separates it from the step before, such as a blank line."""
-    optional_names: tuple[str, ...] = ()
-    unspoken_names: tuple[str, ...] = ()
-    """Names that no character may say aloud."""
-    checks: tuple[Check, ...] = ()
-    """In place of `facts`, for a kind that knows how each could be got wrong."""
-    word_rules: tuple[WordRule, ...] = ()
-    aside: "Step | None" = None
-    """Sentences that follow `text`. A narrator that cannot retell them leaves them as they are."""
-    talk: "Talk | None" = None
-    """How to write it as a conversation, in the dialogue style."""
     kind: str = ""
     """A word for what happens, such as "move". It picks the examples for a small narrator."""
     numbers: tuple[int, ...] | None = None
     """Which of the story's actions it tells, from 1. By default, its own place among the steps."""
+    optional_names: tuple[str, ...] = ()
+    """Names that the prose may use. It must use those in `text`, and no others."""
+    unspoken_names: tuple[str, ...] = ()
+    """Names that no character may say aloud."""
+    aside: str = ""
+    """Sentences that follow `text`. A narrator that cannot retell them leaves them as they are."""
+    checks: tuple[Check, ...] = ()
+    """In place of `facts` and `spoilers`, for a kind that knows how each could be got wrong."""
+    checks_with_aside: tuple[Check, ...] = ()
+    talk: "Talk | None" = None
+    implied: "Implied | None" = None
 
     @property
     def full_text(self) -> str:
-        return f"{self.text} {self.aside.text}" if self.aside else self.text
+        return f"{self.text} {self.aside}".strip()
 
 
 class Talk(NamedTuple):
+    """How to write a step as a conversation, in the dialogue style."""
+
     speakers: tuple[str, ...]
     """The first of them makes the point."""
     point: Step
-    """What the conversation must get across."""
-    before: str = ""
-    after: str = ""
-    """Plain sentences around the conversation."""
+    """What the conversation must get across. Its aside follows the conversation."""
+    lead: str
+    """A plain sentence that comes before it."""
+
+
+class Implied(NamedTuple):
+    """How to write a step in the soft style, where some facts are only implied."""
+
+    told: Step
+    """The part that is still told outright."""
+    roots: tuple[Root, ...]
+    lead: str = ""
+    """Words that bring in the leaves, such as "At that moment,"."""

@@ -42,16 +42,22 @@ class Root:
 
     statement: str
     opposite: str
+    person: str
+    """Whom the facts must name."""
     situation: str
     """What the narrator needs to know, in a sentence or two. It does not state the root."""
-    names: tuple[str, ...]
-    """Whom the facts must name."""
-    optional_names: tuple[str, ...] = ()
-    giveaways: str = ""
+    advice: str
+    """What sort of facts to give, for a capable narrator."""
+    question: str
+    """What the judge is asked, who is not told the situation."""
+    giveaways: str
     """A regular expression for words that would state the root, such as "motive|alibi"."""
+    fallback: str
+    """The plain words that stand in the story if no tree passes."""
+    optional_names: tuple[str, ...] = ()
     unrelated: tuple[str, ...] = ()
-    """Statements that the facts must not support, as they belong to other roots."""
+    """Statements that the facts must not support."""
     examples: tuple[Tree, ...] = ()
-    """Trees for like roots about other people, shown to a small narrator."""
-    step: int | None = None
-    """Roots with the same number are told together, so their leaves must not undo each other."""
+    """Trees of depth 1 for like roots about other people, shown to a small narrator."""
+    notes: Mapping[str, Any] | None = None
+    """Stored beside its tree."""

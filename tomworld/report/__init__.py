@@ -36,7 +36,7 @@ def report(
     page, inputs = Path(out).resolve(), [Path(s).resolve() for s in given if not isinstance(s, Run)]
     is_data = page.is_file() and page.suffix.lower() not in (".html", ".htm")
     if page in inputs or (is_data and any(map(page.is_relative_to, inputs))):
-        raise TomworldError(f"--out: {out} is one of the inputs")
+        raise TomworldError(f"`out`: {out} is one of the inputs")
     contents = contents_of(given, stories)
     with replacing(out) as file:
         file.write(_page(contents).encode())

@@ -91,7 +91,7 @@ class _Contents:
 
     def _browsed(self, name: str, records: Iterable[Record]) -> Iterator[Record]:
         for number, record in enumerate(records):
-            if "search" in record.extra:
+            if record.search:
                 self.searched.append(record)
             if (key := (record.id, record.text)) not in self.stories and number < self.most:
                 self.stories[key] = _Story(record)
@@ -162,8 +162,8 @@ def _result(run: int, outcome: Outcome) -> dict[str, Any]:
         "verdict": result.verdict or "skipped",
         "choice": result.choice or result.skipped,
     }
-    if outcome.diagnosis:
-        shown |= outcome.diagnosis._asdict()
+    if outcome.mistake:
+        shown |= outcome.mistake._asdict()
     if (reply := "\n\n".join(graded.text for graded in result.replies)) != result.choice:
         shown["reply"] = reply if len(reply) <= _REPLY_LENGTH else f"…{reply[-_REPLY_LENGTH:]}"
     return shown

@@ -6,13 +6,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
-from tomworld.errors import TomworldError, explain
 from tomworld.evaluate.results import Call, Graded, Result
 from tomworld.evaluate.runs import Config, Run
-from tomworld.grading import Verdict
 from tomworld.models import Reply
+from tomworld.puzzles.fields import SearchNotes, SearchReply
 from tomworld.puzzles.record import Record
 
 SEARCH = "search"
@@ -21,37 +18,11 @@ _POINTS = 120
 _DRAWN = 30
 
 
-class _Reply(BaseModel):
-    question: str
-    reply: str
-    choice: str | None
-    verdict: Verdict
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-
-
-class _Search(BaseModel):
-    model: str
-    strategy: str = ""
-    questions_asked: int = 0
-    replies: list[_Reply] = []
-    progress: list[tuple[int, float | None]] = []
-
-
-def search_of(record: Record) -> _Search | None:
-    if not isinstance(found := record.extra.get("search"), dict):
-        return None
-    try:
-        return _Search.model_validate(found)
-    except ValidationError as error:
-        raise TomworldError(f"story {record.id}: search.{explain(error)}") from None
-
-
 def stored_runs(name: str, records: Iterable[Record]) -> list[Run]:
     """The replies that the stories were chosen by, as one run for each target model."""
     runs: dict[str, Run] = {}
     for record in records:
-        if not (search := search_of(record)) or not search.replies:
+        if not (search := record.search) or not search.replies:
             continue
         config = Config(model=search.model, solver=SEARCH, all_wordings=True)
         run = runs.setdefault(search.model, Run(name, name, config, []))
@@ -61,7 +32,7 @@ def stored_runs(name: str, records: Iterable[Record]) -> list[Run]:
     return list(runs.values())
 
 
-def _results(story: int, record: Record, replies: list[_Reply]) -> Iterable[Result]:
+def _results(story: int, record: Record, replies: list[SearchReply]) -> Iterable[Result]:
     asked = {
         text: (number, wording)
         for number, question in enumerate(record.questions)
@@ -84,9 +55,9 @@ def _results(story: int, record: Record, replies: list[_Reply]) -> Iterable[Resu
 
 def progress_curves(records: Iterable[Record]) -> list[dict[str, Any]]:
     """For each model and strategy, the best story's accuracy against the questions asked."""
-    groups: dict[tuple[str, str], dict[object, _Search]] = defaultdict(dict)
+    groups: dict[tuple[str, str], dict[object, SearchNotes]] = defaultdict(dict)
     for record in records:
-        if (search := search_of(record)) and _curve(search):
+        if (search := record.search) and _curve(search):
             # One search may give several stories.
             origin = str(record.source.get("seed")), str(record.source.get("index", record.id))
             groups[search.model, search.strategy][*origin, *search.progress] = search
@@ -102,13 +73,13 @@ def progress_curves(records: Iterable[Record]) -> list[dict[str, Any]]:
     ]
 
 
-def _curve(search: _Search) -> list[tuple[int, float]]:
+def _curve(search: SearchNotes) -> list[tuple[int, float]]:
     """Its scored points, drawn out to the search's last question."""
     points = [(asked, best) for asked, best in search.progress if best is not None]
     return points + [(max(asked, search.questions_asked), best) for asked, best in points[-1:]]
 
 
-def _mean_curve(searches: list[_Search]) -> list[tuple[int, float]]:
+def _mean_curve(searches: list[SearchNotes]) -> list[tuple[int, float]]:
     """From where every search has a score. One that has ended keeps its last."""
     curves = [_curve(search) for search in searches]
     first = max(curve[0][0] for curve in curves)

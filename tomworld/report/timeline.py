@@ -5,25 +5,12 @@ Storing every chain's view would take people * 2 ** people of them. `assets/repl
 
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
 from tomworld.actions import Story
-from tomworld.errors import TomworldError, explain
 from tomworld.puzzles.record import Record
 from tomworld.world import Belief, Claimed, Gone, Heard, Opened, Percept, Shown, Stated
 from tomworld.world.percepts import InSight, Present
 
 Json = tuple[Any, ...]
-
-
-class _Passage(BaseModel):
-    steps: list[int]
-    start: int
-    end: int
-
-
-class _Narration(BaseModel):
-    passages: list[_Passage] = []
 
 
 def timeline(story: Story) -> dict[str, Any]:
@@ -60,16 +47,11 @@ def timeline(story: Story) -> dict[str, Any]:
 
 def passages(record: Record) -> list[tuple[str, list[int]]]:
     """The prose in pieces, each with the steps that it tells, where those are known."""
-    prose, narration = record.extra.get("prose"), record.extra.get("narration")
-    if not isinstance(prose, str) or prose == record.text:
+    if (prose := record.prose) is None or prose == record.text:
         return []
     pieces: list[tuple[str, list[int]]] = []
     done = 0
-    try:
-        told = _Narration.model_validate(narration or {}).passages
-    except ValidationError as error:
-        raise TomworldError(f"story {record.id}: narration.{explain(error)}") from None
-    for passage in told:
+    for passage in record.narration.passages if record.narration else ():
         start, end = passage.start, passage.end
         pieces += [(prose[done:start], []), (prose[start:end], passage.steps)]
         done = end

@@ -1,19 +1,5 @@
-"""Story requirements, random sampling, and the search for hard stories."""
+"""The search for puzzles that a model gets wrong. It knows no kind of puzzle."""
 
-from collections.abc import Callable
+from tomworld.search.run import STRATEGIES, search_stories
 
-from tomworld.domains.belief.requirements import Requirements
-from tomworld.domains.belief.structure import essence_of, structure_of
-from tomworld.search.astar import AStar
-from tomworld.search.baseline import RandomSearch
-from tomworld.search.guided import Guided
-from tomworld.search.hunt import Ground
-from tomworld.search.running import Strategy
-
-STRATEGIES: dict[str, Callable[[Ground], Strategy]] = {
-    "guided": Guided,
-    "astar": AStar,
-    "random": RandomSearch,
-}
-
-__all__ = ["STRATEGIES", "Requirements", "essence_of", "structure_of"]
+__all__ = ["STRATEGIES", "search_stories"]

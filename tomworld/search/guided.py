@@ -2,24 +2,22 @@
 
 Its nodes are finished stories, so h is 0 and no call goes to a prefix that could never be
 returned. A node enters the frontier on the predictor's estimate of g. Once measured it is re-keyed,
-and when it comes up again it is expanded into small edits of itself. All hunts share the frontier.
+and when it comes up again it is expanded into small edits of itself.
+All searches share the frontier.
 """
 
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
 
-from tomworld.actions import Story
-from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.edits import edited
-from tomworld.domains.belief.option_features import Reading
-from tomworld.domains.belief.questions.panel import panel_for
 from tomworld.grading import Verdict
+from tomworld.puzzles import Puzzle
 from tomworld.puzzles.panel import Panel
+from tomworld.search.candidate import Answer, Calls, Candidate
 from tomworld.search.frontier import Frontier, branching
-from tomworld.search.hunt import Ground, Hunt
-from tomworld.search.predictor import Guess, Predictor
-from tomworld.search.trial import Answer, Asking, Trial
+from tomworld.search.predictor import Guess, Predictor, outcomes_of
+from tomworld.search.space import SearchSpace
+from tomworld.search.state import Search
 
 _ROUND = 4
 """The predictor learns, and the frontier is re-keyed, after this many stories."""
@@ -32,7 +30,7 @@ _CONTROL_DOUBT = 0.15
 
 @dataclass(eq=False)
 class Node:
-    draft: Draft
+    puzzle: Puzzle
     guesses: list[Guess]
     """For each belief question of the panel, and then for the control."""
     measured: float | None = None
@@ -40,7 +38,7 @@ class Node:
 
 @dataclass
 class Guided:
-    ground: Ground
+    space: SearchSpace
     # The benchmark switches these off, to measure what each is worth.
     edits: bool = True
     learns: bool = True
@@ -53,13 +51,13 @@ class Guided:
         self._lessons: list[tuple[Guess, list[float]]] = []
         self._measured = 0
 
-    def pursue(self, hunt: Hunt) -> Asking[None]:
-        while hunt.left > 0:
-            node = self._next(hunt.random)
-            trial = hunt.begin_recast(node.draft.story)
-            yield from hunt.judge(trial, lambda trial: self._examine(trial, hunt))
+    def run(self, search: Search) -> Calls[None]:
+        while search.left > 0:
+            node = self._next(search.random)
+            candidate = search.begin_recast(node.puzzle)
+            yield from search.judge(candidate, lambda candidate: self._examine(candidate, search))
             # One cast is a noisy witness, so the estimate keeps an equal say.
-            node.measured = (self._g(trial, node) + self._estimate(node)) / 2
+            node.measured = (self._g(candidate, node) + self._estimate(node)) / 2
             self._frontier.put(node, node.measured)
             self._measured += 1
             if self._measured % _ROUND == 0:
@@ -67,27 +65,27 @@ class Guided:
 
     def _next(self, random: Random) -> Node:
         """The most promising story that has not been measured."""
-        sampler = self.ground.sampler
+        domain = self.space.domain
         for _ in range(1 if self.edits else 3):  # As many candidates, with edits or without.
-            self._offer(sampler.draw(random))
+            self._offer(domain.sample(random))
         while True:
             if not self._frontier:
-                self._offer(sampler.draw(random))
+                self._offer(domain.sample(random))
                 continue
             node = self._frontier.pop()
             if node.measured is not None:
                 self._expand(node, branching(node.measured), random)
-            elif self.ground.claim(node.draft.story):
+            elif self.space.claim(node.puzzle):
                 self._expand(node, 1, random)
                 return node
 
     def _expand(self, node: Node, children: int, random: Random) -> None:
         for _ in range(children if self.edits else 0):
-            self._offer(edited(node.draft, self.ground.sampler, random))
+            self._offer(self.space.domain.edit(node.puzzle, random))
 
-    def _offer(self, draft: Draft | None) -> None:
-        if draft and self.ground.is_askable(panel := panel_for(draft.story, draft.spec)):
-            node = Node(draft, self._read(draft.story, panel, as_listed=False))
+    def _offer(self, puzzle: Puzzle | None) -> None:
+        if puzzle and self.space.is_askable(panel := puzzle.panel()):
+            node = Node(puzzle, self._read(puzzle, panel, as_listed=False))
             self._frontier.put(node, self._estimate(node))
 
     def _end_round(self) -> None:
@@ -99,34 +97,43 @@ class Guided:
             if node.measured is None:
                 self._frontier.put(node, self._estimate(node))
 
-    def _examine(self, trial: Trial, hunt: Hunt) -> Asking[None]:
+    def _examine(self, candidate: Candidate, search: Search) -> Calls[None]:
         """Ask first what is likeliest to rule the story out, and stop as soon as it is."""
-        guesses, beliefs = self._read(trial.story, trial.panel, as_listed=True), trial.panel.probes
+        guesses, beliefs = (
+            self._read(candidate.puzzle, candidate.panel, as_listed=True),
+            candidate.panel.probes,
+        )
         chances = [self._chance_to_miss(self._predictor.chance_right(guess)) for guess in guesses]
         doubts_control = 1 - self._predictor.chance_right(guesses[-1]) > _CONTROL_DOUBT
-        while not trial.is_complete and (not self.drops or hunt.could_matter(trial)):
-            order = sorted(trial.unasked, key=lambda place: -chances[place])
-            if not self.drops or hunt.best is None:
-                yield from hunt.ask(trial, order, control=True)
-            elif not order or (doubts_control and trial.panel.control and not trial.control):
-                yield from hunt.ask(trial, [], control=True)
+        while not candidate.is_complete and (not self.drops or search.could_matter(candidate)):
+            order = sorted(candidate.unasked, key=lambda place: -chances[place])
+            if not self.drops or search.best is None:
+                yield from search.ask(candidate, order, control=True)
+            elif not order or (
+                doubts_control and candidate.panel.control and not candidate.control
+            ):
+                yield from search.ask(candidate, [], control=True)
             else:
-                yield from hunt.ask(trial, order[: max(trial.allowance + 1 - trial.misses, 1)])
+                yield from search.ask(
+                    candidate, order[: max(candidate.allowance + 1 - candidate.misses, 1)]
+                )
             # The other wording of a question tends to go the same way.
-            for answer in trial.answers.values():
-                for place in trial.unasked:
+            for answer in candidate.answers.values():
+                for place in candidate.unasked:
                     if beliefs[place].question is answer.probe.question:
                         chances[place] = self._chance_to_miss(self._rightness(answer))
-        answered = [*trial.answers.items(), *([(-1, trial.control)] if trial.control else [])]
+        answered = [
+            *candidate.answers.items(),
+            *([(-1, candidate.control)] if candidate.control else []),
+        ]
         self._lessons += [
             (guesses[place], self._chosen(answer)) for place, answer in answered if answer.choice
         ]
 
-    def _read(self, story: Story, panel: Panel, *, as_listed: bool) -> list[Guess]:
-        reading = Reading(story)
+    def _read(self, puzzle: Puzzle, panel: Panel, *, as_listed: bool) -> list[Guess]:
         probes = [*panel.probes, *filter(None, [panel.control])]
-        cues = {id(probe.question): probe.question for probe in probes}
-        found = {key: reading.cues(question) for key, question in cues.items()}
+        questions = {id(probe.question): probe.question for probe in probes}
+        found = {key: puzzle.option_features(question) for key, question in questions.items()}
         return [
             self._predictor.read(probe, found[id(probe.question)], as_listed=as_listed)
             for probe in probes
@@ -136,10 +143,10 @@ class Guided:
         *beliefs, control = map(self._predictor.chance_right, node.guesses)
         return self._f(beliefs or [control], control)
 
-    def _g(self, trial: Trial, node: Node) -> float:
+    def _g(self, candidate: Candidate, node: Node) -> float:
         """What was measured, in both casts. The estimate stands in for what was never asked."""
         *expected, control = map(self._predictor.chance_right, node.guesses)
-        casts = [trial, trial.recast] if trial.recast else [trial]
+        casts = [candidate, candidate.recast] if candidate.recast else [candidate]
         beliefs = [self._rightness(a) for cast in casts for a in cast.answers.values()]
         controls = [self._rightness(cast.control) for cast in casts if cast.control]
         return self._f(beliefs or expected or [control], fmean(controls or [control]))
@@ -148,14 +155,16 @@ class Guided:
         return self._chance_to_miss(fmean(beliefs)) + _CONTROL_WEIGHT * (1 - control)
 
     def _chance_to_miss(self, chance_right: float) -> float:
-        return chance_right if self.ground.objective.sought == Verdict.WRONG else 1 - chance_right
+        return chance_right if self.space.objective.sought == Verdict.WRONG else 1 - chance_right
 
     def _rightness(self, answer: Answer) -> float:
         if answer.choice is None:  # An unreadable reply must not make a story look promising.
-            return self._chance_to_miss(1.0) if answer.probe.question.chain else 0.0
-        return self._chosen(answer)[answer.probe.options.index(answer.probe.question.answer)]
+            return self._chance_to_miss(1.0) if not answer.probe.question.is_control else 0.0
+        return self._chosen(answer)[outcomes_of(answer.probe).index(answer.probe.question.answer)]
 
     def _chosen(self, answer: Answer) -> list[float]:
+        if not answer.probe.options:
+            return [1.0, 0.0] if answer.verdict is Verdict.CORRECT else [0.0, 1.0]
         given = answer.reply.probabilities if self.uses_probabilities else None
         return [
             given.get(option, 0.0) if given else float(option == answer.choice)

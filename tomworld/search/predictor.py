@@ -1,10 +1,10 @@
 """A cheap guess at which option a model will choose, learned from its replies during a run."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from math import exp
 from typing import NamedTuple
 
-from tomworld.domains.belief.option_features import Cues
 from tomworld.puzzles.panel import Probe
 
 _PRIOR_VARIANCE = 0.25
@@ -17,8 +17,13 @@ class Guess(NamedTuple):
     gold: int
 
 
+def outcomes_of(probe: Probe) -> tuple[str, ...]:
+    """A question without options is answered rightly, or in some other way."""
+    return probe.options or (probe.question.answer, "")
+
+
 class Predictor:
-    """A softmax over the options, with a Gaussian belief about each cue's weight.
+    """A softmax over the options, with a Gaussian belief about each feature's weight.
 
     A weight that has seen little evidence moves far, so a few dozen replies already help.
     """
@@ -28,20 +33,20 @@ class Predictor:
         self._means: list[float] = []
         self._precisions: list[float] = []
 
-    def read(self, probe: Probe, cues: Cues, *, as_listed: bool) -> Guess:
-        """A cue has one weight for all belief questions, and one more for each wording.
+    def read(self, probe: Probe, features: Mapping[str, list[str]], *, as_listed: bool) -> Guess:
+        """A feature has one weight for all belief questions, and one more for each wording.
 
         The order of the options counts only `as_listed`: it changes with the cast, so it
         explains replies but must not be sought.
         """
-        offsets = (0, 1 + probe.wording) if probe.question.chain else (3,)
+        offsets = (3,) if probe.question.is_control else (0, 1 + probe.wording % 2)
         slots, weights = self._slots, []
-        for place, option in enumerate(probe.options):
-            found = [slot + n for slot in map(slots.__getitem__, cues[option]) for n in offsets]
+        for place, option in enumerate(options := outcomes_of(probe)):
+            found = [slots[name] + n for name in features.get(option, ()) for n in offsets]
             if as_listed:
-                found.append(slots[f"option {place} of {len(probe.options)}"])
+                found.append(slots[f"option {place} of {len(options)}"])
             weights.append(found)
-        return Guess(weights, probe.options.index(probe.question.answer))
+        return Guess(weights, options.index(probe.question.answer))
 
     def chance_right(self, guess: Guess) -> float:
         return self._chances(guess)[guess.gold]

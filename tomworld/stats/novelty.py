@@ -71,7 +71,7 @@ class Corpus:
         documents = (_spaced(words_of(read_text(path))) for path in _text_files(Path(folder)))
         self._text = b"\n".join(documents)
         if not self._text.strip():
-            raise TomworldError(f"--corpus: the files in {folder} hold no words")
+            raise TomworldError(f"`corpus`: the files in {folder} hold no words")
         self._suffixes = divsufsort(self._text)
 
     def holds(self, words: Words) -> bool:
@@ -112,11 +112,11 @@ def _spaced(words: Words) -> bytes:
 
 def _text_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
-        raise TomworldError(f"--corpus: {folder} is not a folder")
+        raise TomworldError(f"`corpus`: {folder} is not a folder")
     found = (path for path in folder.rglob("*") if path.suffix.lower() in CORPUS_SUFFIXES)
     paths = sorted(path for path in found if path.is_file() and not path.name.startswith("."))
     if not paths:
-        raise TomworldError(f"--corpus: {folder} holds no {' or '.join(CORPUS_SUFFIXES)} files")
+        raise TomworldError(f"`corpus`: {folder} holds no {' or '.join(CORPUS_SUFFIXES)} files")
     if sum(path.stat().st_size for path in paths) > MAX_CORPUS_BYTES:
-        raise TomworldError(f"--corpus: larger than the limit of {MAX_CORPUS_BYTES // 2**20} MB")
+        raise TomworldError(f"`corpus`: larger than the limit of {MAX_CORPUS_BYTES // 2**20} MB")
     return paths

@@ -14,7 +14,7 @@ from tomworld.domains.belief.generator.cast_pool import CastPool
 from tomworld.domains.belief.questions import ask, question_about
 from tomworld.domains.belief.questions.builder import is_fair
 from tomworld.domains.belief.requirements import Requirements
-from tomworld.domains.belief.structure import essence_of, structure_of
+from tomworld.domains.belief.structure import outline_of, structure_of
 from tomworld.errors import TomworldError
 from tomworld.puzzles.sampler import sample
 from tomworld.seeds import random_for
@@ -134,7 +134,7 @@ def test_a_seed_gives_the_same_bytes_under_any_hash_seed():
     script = (
         "import sys; from tomworld.cli import main\n"
         "from tests.search.readers import Reader\n"
-        "from tomworld.search.results import search_stories\n"
+        "from tomworld.search.run import search_stories\n"
         "main(['sample', '--actions', 'all', '--open-share', '0.3', '--stories', '30'])\n"
         "main(['sample', '--certify', '3', '--balance', '--twins', '--stories', '3'])\n"
         "for strategy in ('guided', 'astar'):\n"
@@ -219,7 +219,7 @@ def test_recasting_changes_every_name_and_no_structure():
         recast, _ = cast_pool.recast(story, random_for(0, "test", index), unlike=setting)
         assert not set(recast.scene.people) & set(story.scene.people)
         assert structure_of(recast) == structure_of(story)
-        assert essence_of(recast) == essence_of(story)
+        assert outline_of(recast) == outline_of(story)
         assert [(q.fact, q.order, q.false_belief) for q in ask(recast)] == [
             (q.fact, q.order, q.false_belief) for q in ask(story)
         ]

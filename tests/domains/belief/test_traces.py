@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from hypothesis import given, settings
@@ -67,7 +67,7 @@ def test_every_step_agrees_with_the_engine_and_the_reference(story, random):
         Reference(story.at(n).to_dict() | {"open_containers": ["tray"]}, 3)
         for n in range(story.length + 1)
     ]
-    for question in random.sample(asked, 12):
+    for question in random.sample(asked, min(len(asked), 12)):
         chain, matter = question.chain, (question.fact, question.subject, question.state)
         explicit, implicit = trace(story, question), trace(story, question, "implicit")
         assert explicit.answer == implicit.answer == question.answer
@@ -87,7 +87,7 @@ def test_every_step_agrees_with_the_engine_and_the_reference(story, random):
             if chain and not (action["action"] == "tell" and chain == (action["person"],)):
                 assert step.reached == bool(reaches(action, audience, chain))
             if step.belief != last:
-                assert kept[step.number][:4] == step[:4]
+                assert replace(kept[step.number], text=step.text) == step
                 assert "As before" not in step.text
             if step.belief not in (None, "yes", "no"):
                 assert step.text.endswith(f" the {step.belief}.")

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from tomworld.contexts import Context
 from tomworld.domains.belief.generator.balance import Balance
+from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.edits import edited
+from tomworld.domains.belief.generator.random_actions import extended
 from tomworld.domains.belief.generator.spec import make_spec
 from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.generator.twins import differing, find_twin
@@ -21,6 +23,7 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
     name = "belief"
     options_type = Requirements
     puzzle_type = BeliefPuzzle
+    example_options: ClassVar = {"actions": "move,info", "moves": 2, "max_actions": 10}
 
     def __init__(
         self,
@@ -41,6 +44,12 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
             return None
         return BeliefPuzzle(story_from(line), max_order)
 
+    @staticmethod
+    def is_example(question: Question, number: int) -> bool:
+        """Orders, and true and false beliefs, take turns, so that no shortcut solves them all."""
+        wanted = ((1, True), (2, False), (2, True), (1, False), (0, False))[number % 5]
+        return question.fact == "container" and (question.order, question.false_belief) == wanted
+
     @property
     def requirements(self) -> dict[str, Any]:
         return self.spec.fields
@@ -55,16 +64,20 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         return GeneratedPuzzle(story, spec=self.spec, setting=context.setting, roles=roles)
 
     def edit(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
-        if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
-            return None
-        draft = edited(puzzle.draft, self.generator, random)
-        return GeneratedPuzzle.from_draft(draft) if draft else None
+        return _puzzle((draft := _draft(puzzle)) and edited(draft, self.generator, random))
+
+    def start(self, random: Random) -> GeneratedPuzzle | None:
+        return None if self.spec.certify else _puzzle(self.generator.empty(random))
+
+    def extend(self, prefix: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        return _puzzle((draft := _draft(prefix)) and extended(draft, random))
+
+    def finish(self, prefix: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        return _puzzle((draft := _draft(prefix)) and self.generator.finish(draft, random))
 
     def twin(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
-        if not isinstance(puzzle, GeneratedPuzzle) or not puzzle.draft:
-            return None
-        draft = find_twin(puzzle.draft, self.generator.accepts, random)
-        return GeneratedPuzzle.from_draft(draft, puzzle.questions()) if draft else None
+        twin = (draft := _draft(puzzle)) and find_twin(draft, self.generator.accepts, random)
+        return GeneratedPuzzle.from_draft(twin, puzzle.questions()) if twin else None
 
     def balanced(
         self, group: Sequence[tuple[BeliefPuzzle, list[Question]]], random: Random
@@ -79,3 +92,11 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         for (puzzle, _), questions in zip(group, kept, strict=True):
             self._balance.keep(puzzle, questions)
         return kept
+
+
+def _draft(puzzle: BeliefPuzzle) -> Draft | None:
+    return puzzle.draft if isinstance(puzzle, GeneratedPuzzle) else None
+
+
+def _puzzle(draft: Draft | None) -> GeneratedPuzzle | None:
+    return GeneratedPuzzle.from_draft(draft) if draft else None

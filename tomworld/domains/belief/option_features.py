@@ -4,14 +4,10 @@ None of these says how much it draws: that is learned from each model's own repl
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from tomworld.actions import Enter, Leave, Story
 from tomworld.puzzles.question import YES_NO, Question
-
-Cues = Mapping[str, list[str]]
-"""The names of the cues that point at each option."""
 
 
 class Mention(NamedTuple):
@@ -21,7 +17,7 @@ class Mention(NamedTuple):
     """An action's "target", such as where it moves something to, or else its "origin"."""
 
 
-class Reading:
+class OptionFeatures:
     """Where in a story each name comes up."""
 
     def __init__(self, story: Story) -> None:
@@ -31,13 +27,14 @@ class Reading:
         self._steps: dict[str, list[int]] = {}
         self._mentions: dict[tuple[str, ...], list[Mention]] = {}
 
-    def cues(self, question: Question) -> Cues:
-        cues: dict[str, list[str]] = {option: [] for option in question.options}
+    def of(self, question: Question) -> dict[str, list[str]]:
+        """The names of the features that point at each option."""
+        features: dict[str, list[str]] = {option: [] for option in question.options}
         chain, fact = question.chain, question.fact
 
-        def point(option: str | None, cue: str) -> None:
-            if option in cues:
-                cues[option].append(cue)
+        def point(option: str | None, feature: str) -> None:
+            if option in features:
+                features[option].append(feature)
 
         point(question.answer, "gold")
         if chain:
@@ -55,22 +52,22 @@ class Reading:
         else:
             named = self._mentions_of(question.options)
             aimed = [mention for mention in named if mention.role == "target"]
-            self._positions(named, aimed, cues)
+            self._positions(named, aimed, features)
         for who, person in (("last", chain[-1:]), ("first", chain[:-1][:1])):
             if person:
-                self._associations(who, person[0], named, aimed, cues)
-        return cues
+                self._associations(who, person[0], named, aimed, features)
+        return features
 
     def _positions(
-        self, named: list[Mention], aimed: list[Mention], cues: dict[str, list[str]]
+        self, named: list[Mention], aimed: list[Mention], features: dict[str, list[str]]
     ) -> None:
         for step, option, role in named:
-            cues[option].append(f"{role} of {self._actions[step].name}")
+            features[option].append(f"{role} of {self._actions[step].name}")
         if aimed:
-            cues[aimed[0].option].append("first")
-            cues[aimed[-1].option].append("last")
+            features[aimed[0].option].append("first")
+            features[aimed[-1].option].append("last")
             if aimed[-1].step == len(self._actions) - 1:
-                cues[aimed[-1].option].append("at the very end")
+                features[aimed[-1].option].append("at the very end")
 
     def _associations(
         self,
@@ -78,29 +75,31 @@ class Reading:
         person: str,
         named: list[Mention],
         aimed: list[Mention],
-        cues: dict[str, list[str]],
+        features: dict[str, list[str]],
     ) -> None:
         """How the option stands to a person in the question."""
         theirs, actions = self._steps_naming(person), self._actions
         for step, option, role in named:
             if step in theirs:
                 part = "does" if getattr(actions[step], "person", None) == person else "is named in"
-                cues[option].append(f"{who} {part} {actions[step].name}, {role}")
+                features[option].append(f"{who} {part} {actions[step].name}, {role}")
         if beside := [option for step, option, _ in aimed if step in theirs]:
-            cues[beside[0]].append(f"{who}'s first")
-            cues[beside[-1]].append(f"{who}'s last")
+            features[beside[0]].append(f"{who}'s first")
+            features[beside[-1]].append(f"{who}'s last")
         else:  # Someone who is never named beside an option leaves a reader only position to go by.
-            for found in cues.values():
+            for found in features.values():
                 found += [
-                    f"{who} apart, {cue}" for cue in found if cue in ("gold", "first", "last")
+                    f"{who} apart, {feature}"
+                    for feature in found
+                    if feature in ("gold", "first", "last")
                 ]
         for step in theirs:
             if isinstance(action := actions[step], (Enter, Leave)):
                 before, after = bisect_left(aimed, (step,)), bisect_left(aimed, (step + 1,))
                 if before:
-                    cues[aimed[before - 1].option].append(f"just before {who}'s {action.name}")
+                    features[aimed[before - 1].option].append(f"just before {who}'s {action.name}")
                 if after < len(aimed):
-                    cues[aimed[after].option].append(f"just after {who}'s {action.name}")
+                    features[aimed[after].option].append(f"just after {who}'s {action.name}")
 
     def _mentions_of(self, options: tuple[str, ...]) -> list[Mention]:
         if options not in self._mentions:

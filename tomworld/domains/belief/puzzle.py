@@ -10,19 +10,27 @@ from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.generator.stories import questions_of
 from tomworld.domains.belief.loader import story_from
-from tomworld.domains.belief.option_features import Reading
+from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
+from tomworld.domains.belief.option_features import OptionFeatures
+from tomworld.domains.belief.perception_roots import UNNOTICED
 from tomworld.domains.belief.questions import ask
 from tomworld.domains.belief.questions.baselines import guesses
 from tomworld.domains.belief.questions.panel import panel_for
-from tomworld.domains.belief.structure import essence_of, structure_of
+from tomworld.domains.belief.steps import names_of, steps_of
+from tomworld.domains.belief.structure import outline_of, structure_of
 from tomworld.domains.belief.traces import trace
-from tomworld.puzzles import Puzzle, Question, Trace
+from tomworld.english import band
+from tomworld.puzzles import Puzzle, Question, Step, Trace
+from tomworld.puzzles.mistake import Mistake
+from tomworld.puzzles.names import Names
 from tomworld.puzzles.panel import Panel
 
 
 @dataclass
 class BeliefPuzzle(Puzzle):
     """A stored or hand-written story. It is asked every question, contested ones too."""
+
+    soft_premise = UNNOTICED
 
     story: Story
     max_order: int = field(default=2, compare=False)
@@ -54,21 +62,44 @@ class BeliefPuzzle(Puzzle):
     def record_fields(self) -> dict[str, Any]:
         return self.to_dict()
 
+    def steps(self) -> list[Step]:
+        return steps_of(self.story)
+
+    def names(self) -> Names:
+        return names_of(self.story)
+
     def structure(self) -> str:
         return structure_of(self.story)
 
     def outline(self) -> str:
-        return essence_of(self.story, self.max_order)
+        return outline_of(self.story, self.max_order)
+
+    def split_key(self) -> str:
+        """Always taken to the same order, so that it compares between the cells of a grid."""
+        return outline_of(self.story)
+
+    def groups(self) -> dict[str, list[str]]:
+        return {
+            "action": sorted(self.story.kinds),
+            "people": [str(len(self.story.scene.people))],
+            "length": [band(self.story.length, (5, 10, 15, 25, 50, 100))],
+        }
+
+    def belief_changes(self, question: Question) -> int | None:
+        return belief_changes(self.story, question)
+
+    def mistake(self, question: Question, choice: str) -> Mistake:
+        return mistake_behind(self.story, question, choice)
 
     def option_features(self, question: Question) -> Mapping[str, list[str]]:
-        return self._reading.cues(question)
+        return self._option_features.of(question)
 
     def guesses(self, question: Question) -> dict[str, str | None]:
         return guesses(self.story, question)
 
     @cached_property
-    def _reading(self) -> Reading:
-        return Reading(self.story)
+    def _option_features(self) -> OptionFeatures:
+        return OptionFeatures(self.story)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -105,8 +136,16 @@ class GeneratedPuzzle(BeliefPuzzle):
         roles = {person: self.roles[person] for person in self.story.scene.people}
         return {"cast": {"setting": self.setting, "roles": roles}}
 
+    @property
+    def is_finished(self) -> bool:
+        return self.draft is None or self.draft.is_finished()
+
     def panel(self) -> Panel:
+        return self._panel
+
+    @cached_property
+    def _panel(self) -> Panel:
         return panel_for(self.story, self.spec)
 
     def outline(self) -> str:
-        return essence_of(self.story, self.spec.max_order, self.spec.certify)
+        return outline_of(self.story, self.spec.max_order, self.spec.certify)

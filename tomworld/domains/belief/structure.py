@@ -22,7 +22,7 @@ def structure_of(story: Story) -> str:
     return digest(actions, sorted(names.of("container", c) for c in story.open_containers))
 
 
-def essence_of(story: Story, max_order: int = 2, certify: int | None = None) -> str:
+def outline_of(story: Story, max_order: int = 2, certify: int | None = None) -> str:
     """The same for stories that differ only in cast, or in actions that affect no answer.
 
     The order in which people come and go between two deeds is ignored too, unless it shows in

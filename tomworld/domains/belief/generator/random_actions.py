@@ -5,9 +5,11 @@ from random import Random
 
 from tomworld.actions import MODIFIERS, Action, Noticeable
 from tomworld.domains.belief.generator.draft import Draft
+from tomworld.domains.belief.questions.builder import has_interesting_question
 from tomworld.seeds import pick
 
 _TRIES = 30
+_EDGE_TRIES = 20
 _LAST_MOVE_RETRIES = 4
 _MODIFIER_SHARE = 0.2
 _STOP_SHARE = 0.7
@@ -23,6 +25,25 @@ def finish(draft: Draft, random: Random) -> Draft | None:
     ):
         longest = longer
     return longest if longest and longest.is_finished() else None
+
+
+def extended(draft: Draft, random: Random) -> Draft | None:
+    """An edge of the paper's A*: up to three actions that bring a story nearer its spec."""
+    distance = _distance(draft)
+    for _ in range(_EDGE_TRIES):
+        child: Draft | None = draft
+        for _ in range(random.randint(1, 3)):
+            child = child and with_random_action(child, random)
+        if child and _distance(child) < distance:
+            return child
+    return None
+
+
+def _distance(draft: Draft) -> int:
+    spec, scene = draft.spec, draft.story.scene
+    unnamed = spec.people + spec.rooms - len(scene.people) - len(scene.rooms)
+    is_dull = not has_interesting_question(draft.story, spec.max_order)
+    return draft.actions_needed + unnamed + is_dull
 
 
 def meet_counts(draft: Draft, random: Random) -> Draft | None:

@@ -108,12 +108,12 @@ def matters_in(story: Story) -> list[Matter]:
 
 def check_size(people: int, matters: int, max_order: int) -> None:
     if not 0 <= max_order <= MAX_ORDER:
-        raise TomworldError(f"--max-order must be from 0 to {MAX_ORDER}, not {max_order}")
+        raise TomworldError(f"`max_order` must be from 0 to {MAX_ORDER}, not {max_order}")
     count = max(matters, 1) * sum(people * (people - 1) ** n for n in range(max_order))
     if count > MAX_QUESTIONS:
         raise TomworldError(
-            f"{people} people at --max-order {max_order} give up to {count:,} questions, and "
-            f"the limit is {MAX_QUESTIONS:,} a story: lower --max-order"
+            f"{people} people at `max_order` {max_order} give up to {count:,} questions, and "
+            f"the limit is {MAX_QUESTIONS:,} a story: lower `max_order`"
         )
 
 

@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.infill.scripted import STORY, Believer, Narrator
+from tomworld.actions import Carry, Change, Enter, Leave, Look, Move, Story, Tell
+from tomworld.domains.belief.steps import names_of, step_for
+from tomworld.infill import Choice, load_judge
+from tomworld.infill.brief import brief_for
+from tomworld.infill.cleanup import tidied
+from tomworld.infill.verifier.review import verify
+from tomworld.infill.verifier.word_checks import faults_in, screen
+from tomworld.models import Reply
+
+
+def brief(step, story=STORY):
+    names = names_of(story)
+    return brief_for(step_for([story.at(step)], names), names)
+
+
+PUT = "Anne slid the apple into the wooden box"
+
+
+@pytest.mark.parametrize(
+    "passage",
+    [f"{PUT}.", f"Humming in the kitchen, {PUT}.", f'{PUT}. "There," she said to herself.'],
+)
+def test_a_faithful_passage_passes_the_free_checks(passage):
+    assert screen(passage, brief(3)) is None
+
+
+@pytest.mark.parametrize(
+    ("passage", "fault"),
+    [
+        ("Anne slid the apple into the box.", '"wooden box"'),
+        ("Annette slid the apple into the wooden box.", '"Anne"'),
+        (f"{PUT} beside Beth.", '"Beth"'),
+        (f"{PUT} beside Zed.", '"Zed"'),
+        (f"{PUT} near the crate.", '"crate"'),
+        (f"{PUT}, musing on The Harvest.", '"the harvest"'),
+        (f"Here is the passage: {PUT}.", "note"),
+        (f"**{PUT}**.", "markup"),
+        (f"{PUT}\x1b[2J.", "markup"),
+        (PUT, "whole sentence"),
+        (f"{PUT}. Rain fell. Wind blew.", "too long"),
+        (f"Unseen, {PUT}.", "in secret"),
+        (f"{PUT} and left.", "leaves"),
+        (f"{PUT}, then tucked it under her coat.", "another place"),
+        (f"{PUT}. The apple rolled away.", "names the apple again"),
+        (f"{PUT}. A plumber stared.", "onlooker"),
+        ("Anne slid the apple into the open wooden box.", "shows its contents"),
+        ("Anne pretended to put the apple in the wooden box.", "only intended"),
+    ],
+)
+def test_the_free_checks_name_the_fault(passage, fault):
+    assert fault in screen(passage, brief(3))
+
+
+def test_coming_and_going_leave_no_doubt_about_where_someone_is():
+    assert "still there" in screen("As she left the kitchen, Beth sat down.", brief(4))
+    assert "again" in screen("Beth, who had been in the kitchen, entered the kitchen.", brief(2))
+
+
+def test_names_are_whole_and_in_any_script():
+    story = Story([Enter("Zoë", "kitchen"), Move("Zoë", "ключ (old)", "kitchen table")])
+    assert screen("Zoë laid the ключ (old) on the kitchen table.", brief(2, story)) is None
+    assert 'exact words "kitchen"' in screen("Zoë came to the kitchen table.", brief(1, story))
+
+
+HIDDEN = [Enter("Anne", "hall"), Enter("Beth", "hall"), Leave("Beth"), Move("Anne", "key", "box")]
+
+
+@pytest.mark.parametrize(
+    ("action", "fact"),
+    [
+        (Change("Anne", "key", "oiled", False), "The change to the key was not visible."),
+        (Change("Anne", "key", "oiled", True), "Anne put the key back in the box."),
+        (Look("Anne", "box"), "Everyone there could see inside the box."),
+        (Look("Anne", "jar"), "The jar was empty."),
+        (Carry("Anne", "key", "yard"), "Anne put the key in the open."),
+        (Tell("Anne", "key", "Beth", room="yard"), "Anne lied."),
+        (Tell("Anne", "key", "Beth", "box"), "Anne spoke to Beth in private."),
+        (Move("Anne", "key", "jar", peeking=("Beth",)), "Beth went unnoticed."),
+    ],
+)
+def test_the_judge_is_asked_what_answers_rest_on(action, fact):
+    assert fact in [check.true for check in brief(5, Story([*HIDDEN, action])).checks]
+
+
+def test_an_object_that_had_to_be_found_must_be_found():
+    story = Story([*HIDDEN, Enter("Beth", "hall"), Move("Beth", "key", "jar")])
+    assert "found" in screen("Beth took the key from the box to the jar.", brief(6, story))
+
+
+def test_the_judge_cannot_tell_the_true_account_by_its_place():
+    judge, places = Believer(), set()
+    for step in range(3, STORY.length + 1):
+        assert verify(brief(step).plain, brief(step), judge).fault is None
+        for check, choice in zip(brief(step).checks, judge.read[-1][1], strict=True):
+            places |= {choice.accounts.index(check.true)} if check.true else set()
+    assert {0, 1} <= places
+
+
+UNMEETABLE = replace(brief(5), needed=("\ud7ff\ud7fe",))
+
+
+@given(st.text())
+def test_any_text_can_be_tidied_and_screened(text):
+    assert list(faults_in(text, UNMEETABLE)) and list(faults_in(tidied(text, ""), UNMEETABLE))
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"), [("A", "It rained."), ("Answer: B", "It snowed."), ("C.", None)]
+)
+def test_a_chat_model_judges_by_letter(reply, chosen):
+    judge = load_judge(Narrator(lambda prompt: reply))
+    assert judge.choose("Wet.", [Choice("Which?", ("It rained.", "It snowed."))]) == [chosen]
+
+
+@pytest.mark.parametrize("reply", ["Hard to say.", Reply("A", truncated=True)])
+def test_an_unreadable_verdict_is_not_a_pass(reply):
+    judge = load_judge(Narrator(lambda prompt: reply))
+    verdict = verify(f"{PUT}.", brief(3), judge)
+    assert all(judgement.fault for judgement in verdict.judgements)
+
+
+def test_a_chat_model_is_also_asked_whether_anything_else_happened():
+    model = Narrator(lambda prompt: "A")
+    verify(f"{PUT}.", brief(3), load_judge(model))
+    assert sum("should tell only this" in request.prompt for request in model.requests) == 1
+
+
+def test_an_embedded_language_model_can_judge():
+    choice = Choice("Which?", ("Anne bought a dog.", "The moon exploded."))
+    judge = load_judge("local/google/flan-t5-small")
+    assert judge.choose("Anne bought a dog.", [choice]) == ["Anne bought a dog."]
+
+
+@pytest.mark.heavy
+def test_the_default_judge_reads_direction_and_secrecy():
+    judge = load_judge()
+    told = "Anne took the apple from the {} and laid it in the {}. Cy watched from outside, {}."
+    right = told.format("wooden box", "tin crate", "and nobody noticed Cy")
+    assert verify(right, brief(5), judge).fault is None
+    for wrong in (
+        told.format("tin crate", "wooden box", "and nobody noticed Cy"),
+        told.format("wooden box", "tin crate", "but not for long, as Anne noticed Cy"),
+    ):
+        assert screen(wrong, brief(5)) is None
+        assert verify(wrong, brief(5), judge).fault

@@ -1,0 +1,3 @@
+from tests.evaluate.conftest import records, stories_file
+
+__all__ = ["records", "stories_file"]

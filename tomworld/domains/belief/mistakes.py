@@ -1,0 +1,59 @@
+"""What the engine can say about a question, and about a wrong answer to it."""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+
+from tomworld.actions import Story
+from tomworld.puzzles.mistake import Match, Mistake
+from tomworld.puzzles.question import Question
+from tomworld.world import Chain, collapse
+
+FACTS = ("container", "room", "whereabouts", "state", "topic")
+
+
+def mistake_behind(story: Story, question: Question, choice: str) -> Mistake:
+    fact = _fact_of(story, question)
+    if fact is None:
+        return Mistake(Match.UNKNOWN)
+    chain = collapse(question.chain)
+
+    def agrees(moment: Story, viewer: Chain) -> bool:
+        answer = moment.view(viewer).answer(fact, question.subject, question.state)
+        return question.as_option(answer) == choice
+
+    if agrees(story, ()):
+        return Mistake(Match.REALITY)
+    for shorter in _shorter(chain):
+        if agrees(story, shorter):
+            return Mistake(Match.SHORTER_CHAIN, shorter)
+    for viewer in dict.fromkeys([chain, ()]):
+        if held := [step.length for step in story.steps[:-1] if agrees(step, viewer)]:
+            return Mistake(Match.EARLIER_MOMENT, viewer, held[-1])
+    return Mistake(Match.NONE)
+
+
+def belief_changes(story: Story, question: Question) -> int | None:
+    """The number of steps that changed the chain's answer. Its first answer counts as one."""
+    if not question.chain or question.fact not in FACTS:
+        return None
+    matter = question.fact, question.subject, question.state
+    answers = [step.view(question.chain).answer(*matter) for step in (story.at(0), *story.steps)]
+    return sum(old != new for old, new in pairwise(answers))
+
+
+def _fact_of(story: Story, question: Question) -> str | None:
+    """A memory of an object's place is compared with that place at other times."""
+    if question.fact in FACTS:
+        return question.fact
+    if question.fact == "memory" and question.subject in story.scene.objects:
+        if question.answer in story.scene.containers:
+            return "container"
+        if question.answer in story.scene.rooms:
+            return "room"
+    return None
+
+
+def _shorter(chain: Chain) -> Iterator[Chain]:
+    """Every chain made by dropping some of its people, longest first."""
+    for size in range(len(chain) - 1, 0, -1):
+        yield from map(collapse, combinations(chain, size))

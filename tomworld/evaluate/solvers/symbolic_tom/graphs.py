@@ -1,0 +1,102 @@
+"""Belief graphs, kept from the model's readings of a text.
+
+An edge joins a person or a thing to its place, and carries the sentence that said so. A newer
+edge for the same person or thing contradicts the older one, and takes its place.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tomworld.evaluate.solvers.symbolic_tom.text_reader import Reading
+
+Edges = dict[str | int, int]
+"""The number of the sentence behind each edge. One about no place is keyed by that number."""
+
+
+@dataclass(slots=True)
+class _Event:
+    edges: Edges
+    audience: set[str]
+    speaker: str | None = None
+    missed: set[str] = field(default_factory=set)
+    spied: set[str] = field(default_factory=set)
+
+    def reaches(self, chain: Sequence[str]) -> bool:
+        perceives = chain[0] in (self.audience - self.missed) | self.spied
+        return perceives and self.audience.issuperset(chain[1:])
+
+
+class Graphs:
+    """The graph of what is really so decides who witnesses each sentence."""
+
+    def __init__(self, readings: Sequence[Reading]) -> None:
+        self._readings = readings
+        self._events: list[_Event] = []
+        self._latest: _Event | None = None
+        self._real: Edges = {}
+        self._rooms: dict[str, str | None] = {}
+        """Of each person, and of each thing that is in plain sight."""
+        self._people: set[str] = set()
+        self._room: str | None = None
+        """Where the story now is."""
+        self._names: list[str] = []
+        for number, reading in enumerate(readings):
+            self._add(number, reading)
+
+    def sentences(self, chain: Sequence[str]) -> list[str]:
+        """Those of the chain's graph, in the story's order."""
+        graph: Edges = {}
+        for event in self._events:
+            if event.reaches(chain):
+                is_own_word = list(chain) == [event.speaker]
+                graph |= {k: n for k, n in event.edges.items() if k == n or not is_own_word}
+        return [self._readings[number].sentence for number in sorted(set(graph.values()))]
+
+    def _add(self, number: int, reading: Reading) -> None:
+        latest, spied, missed = self._latest, reading.deeds["spied"], reading.deeds["missed"]
+        if latest and (spied or missed):
+            latest.spied.update(spied)
+            latest.missed.update(missed)
+        elif latest and not reading.people and not reading.thing:
+            if latest.speaker is None:  # A remark on what was said is the narrator's own.
+                latest.edges[number] = number
+        else:
+            self._happen(number, reading)
+
+    def _happen(self, number: int, reading: Reading) -> None:
+        self._people.update(reading.people)
+        arrived = reading.deeds["arrived"] if reading.room else []
+        walkers = [*reading.deeds["left"], *arrived]
+        if reading.people:
+            self._room = self._rooms.get(reading.people[0])
+        thing = reading.thing and self._known(reading.thing)
+        edges: Edges = dict.fromkeys([*walkers, thing] if thing else walkers, number)
+        audience = set(reading.people) | (set() if reading.is_private else self._present())
+        speaker = reading.people[0] if reading.is_speech else None
+        self._latest = _Event(edges or {number: number}, audience, speaker)
+        self._events.append(self._latest)
+        if speaker:
+            return
+        self._real |= edges
+        self._rooms |= dict.fromkeys(walkers)
+        if arrived and reading.room:
+            self._room = self._known(reading.room)
+            self._rooms |= dict.fromkeys(arrived, self._room)
+        if thing:
+            self._rooms[thing] = None if reading.is_hidden else self._room
+        if arrived:
+            self._events.append(_Event({k: self._real[k] for k in self._here()}, self._present()))
+
+    def _here(self) -> list[str]:
+        return [name for name, room in self._rooms.items() if room and room == self._room]
+
+    def _present(self) -> set[str]:
+        return self._people.intersection(self._here())
+
+    def _known(self, name: str) -> str:
+        """ "Map" and "treasure map" are one node."""
+        for known in self._names:
+            if f" {known}".endswith(f" {name}") or f" {name}".endswith(f" {known}"):
+                return known
+        self._names.append(name)
+        return name

@@ -1,0 +1,1 @@
+"""Story contexts that a model invents."""

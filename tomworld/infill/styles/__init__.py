@@ -1,0 +1,1 @@
+"""The ways to tell a story: as prose, with dialogue, or softly, by implication."""

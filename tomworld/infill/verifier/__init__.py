@@ -1,0 +1,1 @@
+"""Checks that a passage tells what happened, and nothing more."""

@@ -1,0 +1,174 @@
+"""Words that change what happened or who knows of it.
+
+Each rule compares a passage with the plain words that it retells, so it serves any action.
+Both are read with their names masked: "<p>" is a person and "<t>" a thing.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)
+
+
+class Doubt(str):
+    """A fault that is only guessed from a word, as "the whisper of rain" is taken for secrecy."""
+
+
+@dataclass(frozen=True, slots=True)
+class WordRule:
+    meaning: str
+    in_plain: str
+    in_passage: str
+    in_speech: bool = False
+
+
+_PUT = (
+    r"put(s|ting)?|plac(ed|es|ing)|mov(ed|es|ing)|hid(es|ing)?|tuck\w*|stash\w*|stow\w*|dropp\w+|"
+    r"transferr\w+|shift(ed|ing)|stuff(ed|ing)|slid|slipp\w+|set(ting)?|laid|toss\w+|threw|took|"
+    r"taking|carr(ied|ying)"
+)
+_GO = r"(walk|stepp|head|hurri|storm|wander|stroll|dash|slipp|march|rush)(ed|ing)|went|ran|strode"
+_PERCEIVE = (
+    r"saw|sees?|seeing|watch(ed|es|ing)|witness\w*|(over)?hear(d|s|ing)?|eavesdrop\w*|listen\w+|"
+    r"sp(ied|ying)|pee[kpr](ed|s|ing)|observ\w+|star(ed|ing)|gaz(e|ed|ing)|look(ed|ing) (on|in)|"
+    r"notic(ed|ing)|spotted|glimps\w+|earshot|onlookers?"
+)
+_NEGATION = r"no|not|nobody|no-one|none|nothing|neither|never|without|out of|fail\w+|\w+n['’]t"
+
+BARRED = (
+    WordRule(
+        "that something was done in secret",
+        r"secretly|private|nobody|distracted|not show|lie",
+        r"secret\w*|un(noticed|seen|observed|detected|aware)|sneak\w*|snuck|stealth\w*|furtive\w*|"
+        r"covert\w*|surreptitious\w*|discreet\w*|privat\w+|whisper\w*|alone|no[ -]one|nobody|"
+        r"oblivious|distracted|without (being|any\w+)",
+    ),
+    WordRule(
+        "an onlooker",
+        r"secretly|distracted",
+        r"watch(ed|es|ing)|witness\w*|overh[ea]\w+|eavesdrop\w*|sp(ied|ying)|onlookers?",
+        in_speech=True,
+    ),
+    WordRule(
+        "other people",
+        r"everyone|nobody",
+        r"every(one|body)|others|crowd\w*|group|colleagues|friends|guests|people|audience|"
+        r"the rest|(the|an) (whole|entire) (?!time|thing|way|while|day|morning)\w+",
+    ),
+    WordRule("someone who is not in the story", r"someone", r"some(one|body)|strangers?"),
+    WordRule(
+        "that someone leaves",
+        r"left the|carried",
+        r"(left|leav(es|ing))(?! (it|no|not|hand|the <t> (lying|in|on|out|where|behind|there))\b)|"
+        rf"exit\w*|depart\w+|({_GO}) (out|off|away|outside|home|upstairs|downstairs)",
+    ),
+    WordRule(
+        "that someone arrives",
+        r"entered|carried",
+        rf"enter(ed|s|ing)?|arriv\w+|({_GO}|came) (in|into|back|through)",
+    ),
+    WordRule(
+        "that something is moved",
+        r"put|moved|placed|carried|took|left it|lay|shown",
+        rf"({_PUT}|grabb\w+|brought|pocket\w+) (it|the <t>)(?! up| aside)",
+        in_speech=True,
+    ),
+    WordRule(
+        "that information is passed on",
+        r"told|brought up|said",
+        r"told|tell(s|ing)|inform\w+|phon(ed|ing)|text(ed|ing)|messag(ed|ing)|announc\w+",
+    ),
+    WordRule(
+        "a lie",
+        r"lie",
+        r"lied|a lie|false\w*|untrue|fib(bed|bing)?|deceiv\w+|bluff\w*",
+        in_speech=True,
+    ),
+    WordRule(
+        "doubt, or something that is only intended",
+        r"doubt\w*|pretend\w*|tried",
+        r"doubt(ed|ing|ful\w*)|suspicious\w*|s[ck]eptic\w*|disbelie\w+|unconvinced|pretend\w*|"
+        r"(planned|meant|intended|wanted|tried|about|refused) to (put|move|leave|enter|tell|take)",
+        in_speech=True,
+    ),
+    WordRule(
+        "that a closed container shows its contents",
+        r"looked at|open to view",
+        r"transparent|see-through|ajar|uncovered|lidless|the open <t>|(left|leaving) .{2,9} open",
+    ),
+)
+"""A passage may use these words only where the plain text has the like."""
+
+NEEDED = (
+    WordRule(
+        "that it had to be found first",
+        r"found the",
+        r"found|find\w*|discover\w+|search\w+|locat\w+|(came|coming) (across|upon)|spott\w+|"
+        r"hunt\w+|rummag\w+",
+    ),
+    WordRule(
+        "that it was by phone", r"phoned|by phone", r"\w*phon\w+|call\w*|rang|ringing|dial\w+"
+    ),
+    WordRule(
+        "that it lay in the open",
+        r"in the open",
+        r"open(ly)?|(plain|full|clear) (sight|view)|visible|uncovered|(to|could) see|on display",
+    ),
+    WordRule(
+        "that it went unnoticed",
+        r"nobody noticed",
+        r"un(noticed|seen|observed|detected|aware|beknown\w*|known|heard|remarked|suspect\w+)|"
+        rf"oblivious|hidden|concealed|secretly|{_NEGATION}",
+    ),
+)
+"""Judges take these for granted, so a passage must have words for them."""
+
+_PLACE = r"(the|an?|his|her|their|<p>['’]s) (?P<place>[\w<>-]+( [\w<>-]+){0,2})"
+_DESTINATIONS = (
+    rf"({_PUT}) (it|the( \w+)? <t>)( \w+){{0,2}}? (in|inside|under|behind|on|onto) {_PLACE}",
+    rf"(\w+ed|went|ran|took|strode)( [\w<>]+){{0,3}}? (into|towards?|to) {_PLACE}",
+)
+_STAYING = r"sat|sit(s|ting)|stay\w*|remain\w*|linger\w*|return\w*"
+_NO_PLACE = r"open|room|place|side|floor|door|air|task|day|work|sound|whole|entire"
+
+
+def rule_faults(passage: str, plain: str, *, spoken: bool = False) -> Iterator[str]:
+    """What characters say is held only to the rules that matter `in_speech`."""
+    for rule in (rule for rule in BARRED if rule.in_speech or not spoken):
+        if (found := words(rule.in_passage).search(passage)) and not _has(rule.in_plain, plain):
+            yield Doubt(f'it adds {rule.meaning} ("{_shown(found[0])}")')
+    for rule in NEEDED:
+        if _has(rule.in_plain, plain) and not _has(rule.in_passage, passage):
+            yield f"it does not say {rule.meaning}"
+    if plain.endswith("left the <t>.") and _has(_STAYING, passage):
+        yield Doubt("it suggests that someone who leaves is still there")
+    if not spoken:
+        yield from map(Doubt, _other_places(passage, plain))
+        yield from map(Doubt, _unnamed_onlookers(passage, plain))
+
+
+def _other_places(passage: str, plain: str) -> Iterator[str]:
+    for found in (f for pattern in _DESTINATIONS for f in words(pattern).finditer(passage)):
+        place = found["place"]
+        if "<t>" not in place and not _has(_NO_PLACE, place) and place.split()[0] not in plain:
+            yield f'it brings in another place ("{_shown(found[0])}")'
+
+
+def _unnamed_onlookers(passage: str, plain: str) -> Iterator[str]:
+    """A clause that tells of seeing or hearing must be about a character, or deny it."""
+    known = rf"^\w+ing|<p>|he|she|they|who|all|every\w+|anyone|room|{_NEGATION}"
+    for clause in re.split(r"[.,;:!?] ", passage):
+        found = words(_PERCEIVE).search(clause)
+        if found and not _has(known, clause) and not _has(re.escape(found[0]), plain):
+            yield f'it adds an onlooker ("{_shown(clause)}")'
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(words(pattern).search(text))
+
+
+def _shown(masked: str) -> str:
+    return re.sub(r"<[pt]>", "…", masked)
