@@ -15,8 +15,8 @@ from statistics import fmean
 from tests.endpoint import Endpoint
 from tests.reference import Reference
 from tests.search.readers import Reader, coin_toss
-from tomworld import Requirements, Story, sample, search_stories
-from tomworld.domains.belief.questions.builder import belief_questions, matters_in
+from tomworld import Requirements, Story, ask, sample, search_stories
+from tomworld.domains.belief.facts import facts_in
 
 FRONTIER = Requirements(actions="all", people=6, objects=3, moves=20, max_actions=60)
 
@@ -54,7 +54,7 @@ def beside_the_reference():
     for order in (2, 4):
         stories = [record.story for record in sample(Requirements(people=4), 100)]
         ours = seconds(
-            lambda: [belief_questions(Story(s.actions), order) for s in stories]  # noqa: B023
+            lambda: [ask(Story(s.actions), order) for s in stories]  # noqa: B023
         )
         theirs = seconds(lambda: [reference_questions(s, order) for s in stories])  # noqa: B023
         row(
@@ -66,10 +66,10 @@ def beside_the_reference():
 def reference_questions(story, order):
     reference = Reference(story.to_dict(), order)
     return [
-        reference.flags(chain, *matter[:3])
+        reference.flags(chain, *matter)
         for chain in reference.views
-        for matter in matters_in(story)
-        if reference.answer(chain, *matter[:3])
+        for matter in [(fact.name, fact.subject, fact.state) for fact in facts_in(story)]
+        if reference.answer(chain, *matter)
     ]
 
 

@@ -59,11 +59,28 @@ def audience_of(action, real):
     return {action["person"]} if room is None else people_in(real, room)
 
 
+def secrets_of(action):
+    alone = [*(action.get("distracted") or ()), *(action.get("peeking") or ())]
+    return [[person] for person in alone] + [list(path) for path in action.get("noticed") or ()]
+
+
 def reaches(action, audience, chain):
-    first, *later = chain
-    attends = first in audience and first not in (action.get("distracted") or ())
-    perceives = attends or first in (action.get("peeking") or ())
-    return perceives and all(person in audience for person in later)
+    secrets = secrets_of(action)
+    for person in chain:
+        perceives = person in audience
+        if [person] in secrets:
+            perceives = not perceives
+        if not perceives:
+            return False
+        own = [path for path in secrets if path[0] == person]
+        secrets = [
+            path
+            for path in secrets
+            if any(
+                mine[-len(path) :] == path or (len(path) == 1 and path[0] in mine) for mine in own
+            )
+        ]
+    return True
 
 
 def named(actions, *keys):
@@ -125,6 +142,10 @@ class Reference:
             need(not distracted and not peeking, "takes no modifier")
         need(distracted <= audience - {person}, "only the rest of the audience can be distracted")
         need(not peeking & audience, "a peeker is in the audience")
+        for path in action.get("noticed") or ():
+            need(len(path) >= 2 and path[0] != path[1], "a path needs two people")
+            need(path[0] in (audience - distracted) | peeking, "the noticer missed the action")
+            need(list(path[1:]) in secrets_of(action), "there was no such thing to notice")
 
         if kind in ("leave", "move", "carry", "change", "look"):
             need(room is not None, "in no room")
@@ -258,6 +279,9 @@ class Reference:
             if not chain:
                 return None
             return "yes" if subject in view.topics else "no"
+        if fact == "knows":
+            outer = self.answer(chain[:-1], "container", subject) if chain else None
+            return outer and ("yes" if self.answer(chain, "container", subject) == outer else "no")
         raise ValueError(f"no such fact: {fact}")
 
     def flags(self, chain, fact, subject, state=None):
@@ -268,17 +292,27 @@ class Reference:
         answer = ask(chain)
         rivals = [other for other in self.views if len(other) in (1, 2) and other != chain]
         shorter = [part for size in range(len(chain)) for part in combinations(chain, size)]
+        truth = "yes" if fact in ("topic", "knows") else ask(())
+        if fact == "knows" and len(chain) > 1:
+            truth = ask(chain[-1:])
         flags = {
-            "false_belief": answer != ("yes" if fact == "topic" else ask(())),
+            "false_belief": answer != truth,
             "interesting": any(ask(other) not in (None, answer) for other in rivals),
-            "contested": fact in ("container", "room") and self.contested(chain, subject),
+            "contested": fact != "topic" and self.contested(chain, fact, subject, state),
             "effective_order": None,
             "shortcut_free": None,
+            "order_sensitive": None,
         }
         if fact == "container" and chain:
             behind = {self.step_behind(chain[: n + 1], subject) for n in range(len(chain))}
             flags["effective_order"] = len(behind)
             flags["shortcut_free"] = all(ask(part) not in (None, answer) for part in shorter)
+            swaps = [
+                chain[:n] + chain[n : n + 2][::-1] + chain[n + 2 :] for n in range(len(chain) - 1)
+            ]
+            flags["order_sensitive"] = bool(swaps) and all(
+                ask(s) not in (None, answer) for s in swaps
+            )
         return flags
 
     def step_behind(self, chain, thing):
@@ -287,15 +321,77 @@ class Reference:
         place = self.views[chain].places[thing]
         return place.moved if place.told is None else place.told
 
-    def contested(self, chain, thing):
-        return any(self.must_have_seen(chain[:n], chain[n], thing) for n in range(1, len(chain)))
+    # Contested questions. `step` counts from 0, so `history[step]` is how things stand before it.
 
-    def must_have_seen(self, prefix, person, thing):
-        outer = self.views[prefix].places.get(thing)
-        inner = self.views[(*prefix, person)].places.get(thing)
-        if outer is None or (inner and (inner[:2] == outer[:2] or inner.moved >= outer.moved)):
+    def contested(self, chain, fact, subject, state):
+        steps = range(len(self.actions))
+        for size in range(1, len(chain)):
+            prefix, could_have_seen = chain[:size], False
+            for step in steps:
+                could_have_seen |= self.unwatched(step, prefix, chain[size], fact, subject)
+                surprised = self.surprised(step, prefix, fact, subject, state)
+                updated = any(self.news(n, chain, fact, subject, state) for n in steps[step:])
+                if surprised and could_have_seen and not updated:
+                    return True
+                if surprised or self.news(step, prefix, fact, subject, state):
+                    could_have_seen = False
+        return False
+
+    def where(self, moment, chain, fact, subject):
+        view = self.history[moment][chain]
+        if fact == "whereabouts":
+            return (view.people[subject], None) if subject in view.people else None
+        return view.places[subject][:2] if subject in view.places else None
+
+    def reached(self, step, chain):
+        action = self.actions[step]
+        return reaches(action, audience_of(action, self.history[step][()]), chain)
+
+    def handles(self, step, fact, subject):
+        action = self.actions[step]
+        if fact == "whereabouts":
+            return action["action"] in ("enter", "leave", "carry") and action["person"] == subject
+        return action["action"] in ("move", "carry", "change") and action["object"] == subject
+
+    def news(self, step, chain, fact, subject, state):
+        action, real = self.actions[step], self.history[step + 1][()]
+        kind, reached = action["action"], self.reached(step, chain)
+        if (place := self.where(step + 1, (), fact, subject)) is None:
             return False
-        move, then = self.actions[outer.moved], self.history[outer.moved]
-        if reaches(move, audience_of(move, then[()]), prefix):
+        are_there = all(real.people.get(person) == place[0] for person in chain)
+        if fact == "whereabouts":
+            return are_there or (reached and room_of(action, self.history[step][()]) == place[0])
+        names_it = action.get("object") == subject
+        shows = names_it and kind in ("place", "move", "change")
+        shows |= kind == "look" and action["container"] == place[1]
+        sees = are_there and self.in_plain_sight(real.places[subject])
+        if fact != "state":
+            claims = names_it and kind == "tell" and action.get("state") is None
+            return sees or (reached and (shows or claims))
+        states = names_it and action.get("state") == state
+        is_visible = (subject, state) in real.states & self.visible
+        shows |= names_it and kind == "carry"
+        return (reached and states) or (is_visible and (sees or (reached and shows)))
+
+    def surprised(self, step, chain, fact, subject, state):
+        action = self.actions[step]
+        if fact == "state":
+            before, after = (self.history[n][chain].states for n in (step, step + 1))
+            is_change = action["action"] == "change" and action["state"] == state
+            saw = is_change and action["object"] == subject and self.reached(step, chain)
+            return (subject, state) in after - before and not saw
+        if (believed := self.where(step, chain, fact, subject)) is None:
             return False
-        return then[prefix].people.get(person) == room_of(move, then[()])
+        found = self.where(step + 1, chain, fact, subject)
+        if self.handles(step, fact, subject) and self.reached(step, chain):
+            found = self.where(step, (), fact, subject)
+        if believed[1] is UNKNOWN and found:
+            return found[0] != believed[0]
+        return found != believed
+
+    def unwatched(self, step, chain, person, fact, subject):
+        place, people = self.where(step, chain, fact, subject), self.history[step][chain].people
+        if place is None or people.get(person) != place[0]:
+            return False
+        missed = self.handles(step, fact, subject) and not self.reached(step, chain)
+        return missed or people.get(chain[-1]) != place[0]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from tests.reference import Reference, Refused
+from tests.reference import Reference, Refused, secrets_of
 
-PEOPLE = ["Anne", "Beth", "Carl"]
+PEOPLE = ["Anne", "Beth", "Carl", "Dina", "Emil"]
 ROOMS = ["kitchen", "pantry"]
 OBJECTS = ["apple", "key"]
 CONTAINERS = ["box", "basket", "crate", "table"]
@@ -42,16 +42,20 @@ def cases(name):
     return [json.loads(line) for line in lines]
 
 
-def any_action(random):
+def any_action(random, people=PEOPLE):
     """Well formed, and often not allowed."""
     name = random.choice([*FIELDS, "enter", "move", "move", "tell", "tell"])
     fields = [f.rstrip("?") for f in FIELDS[name] if not f.endswith("?") or random.random() < 0.6]
     if name == "tell":
         fields.append(random.choice(["container", "container", "room", "state"]))
-    action = {"action": name} | {field: random.choice(VALUES[field]) for field in fields}
+    values = VALUES | {"person": people, "to": people}
+    action = {"action": name} | {field: random.choice(values[field]) for field in fields}
     for modifier in ("distracted", "peeking"):
         if name not in ("enter", "leave", "carry") and random.random() < 0.2:
-            action[modifier] = random.sample(PEOPLE, random.choice([1, 1, 2]))
+            action[modifier] = random.sample(people, random.choice([1, 1, 2]))
+    while (secrets := secrets_of(action)) and random.random() < 0.6:
+        path = [random.choice(people), *random.choice(secrets)]
+        action["noticed"] = [*action.get("noticed", []), *[path] * (path not in secrets)]
     return action
 
 
@@ -67,8 +71,9 @@ def random_story(random, length=14):
     """The reference decides what is allowed, so that the engine has no say in its own test."""
     opened = random.choice([[], ["table"], ["table", "basket"]])
     story = {"open_containers": opened, "actions": []}
+    people = PEOPLE[: random.choice([3, 3, 4, 5])]
     while len(story["actions"]) < length:
-        longer = story | {"actions": [*story["actions"], any_action(random)]}
+        longer = story | {"actions": [*story["actions"], any_action(random, people)]}
         story = longer if is_allowed(longer) else story
     return story
 

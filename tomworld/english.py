@@ -1,11 +1,33 @@
 """Small pieces of English that sentences and questions share."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 
 _SURFACES = frozenset(
     {"bench", "counter", "desk", "floor", "mantelpiece", "plate", "shelf", "table", "tray"}
 )
+_SINGULAR = re.compile(r"(ss|us|is|\b(atlas|canvas|gas|lens|thermos|news|series|cosmos))$")
+_PLURAL = re.compile(r"(s|\b(dice|teeth|feet|mice|geese|oxen|men|people|children))$")
+
+
+@lru_cache(maxsize=4096)
+def is_plural(noun: str) -> bool:
+    """True of "scissors", and not of "pair of scissors" or "compass"."""
+    head = re.split(r" (?:of|with|for|from|to|in|on) ", noun.lower())[0]
+    return bool(_PLURAL.search(head)) and not _SINGULAR.search(head)
+
+
+def be(noun: str, *, past: bool = False) -> str:
+    if is_plural(noun):
+        return "were" if past else "are"
+    return "was" if past else "is"
+
+
+def it(noun: str) -> str:
+    """The pronoun for it as the object of a verb."""
+    return "them" if is_plural(noun) else "it"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -29,14 +51,15 @@ def giving(state: str, thing: str) -> str:
     verb, _, rest = state.partition(" ")
     if _is_participle(verb):
         return f"{verb} {thing} {rest}".rstrip()
-    return f"changed {thing} so that it was {state}"
+    is_many = thing == "them" or is_plural(thing)
+    return f"changed {thing} so that {'they were' if is_many else 'it was'} {state}"
 
 
-def having(state: str, *, past: bool = False) -> str:
-    """ "has been salted", or "is wet"."""
+def having(noun: str, state: str, *, past: bool = False) -> str:
+    """ "the soup has been salted", or "the boots are wet"."""
     if _is_participle(state.partition(" ")[0]):
-        return f"{'had' if past else 'has'} been {state}"
-    return f"{'was' if past else 'is'} {state}"
+        return f"the {noun} {'had' if past else 'have' if is_plural(noun) else 'has'} been {state}"
+    return f"the {noun} {be(noun, past=past)} {state}"
 
 
 def _is_participle(word: str) -> bool:

@@ -1,6 +1,8 @@
 """Errors whose message is written for the user, in one line."""
 
+import logging
 from collections.abc import Collection
+from functools import cache
 
 from pydantic import ValidationError
 
@@ -56,6 +58,11 @@ def one_of(flag: str, name: str, known: Collection[str]) -> str:
 
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
+
+
+@cache
+def say_once(message: str) -> None:
+    logging.getLogger("tomworld").warning(message)
 
 
 def missing_extra(extra: str, purpose: str) -> TomworldError:

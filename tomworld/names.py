@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from functools import lru_cache
 
 from tomworld.errors import StoryError
 from tomworld.limits import MAX_NAME_LENGTH
@@ -13,12 +13,9 @@ _ARTICLE = re.compile(r"^(?:(?:[Tt]he|an?) )+")
 _NOUNS = ("room", "object", "container", "open_containers")
 
 
-def tidy(value: Any, field: str) -> Any:
+@lru_cache(maxsize=8192)
+def clean_name(value: str, field: str) -> str:
     """One spelling for each name, however its accents, spaces and article were typed."""
-    if isinstance(value, list):
-        return [tidy(item, field) if isinstance(item, str) else item for item in value]
-    if not isinstance(value, str):
-        return value
     name = " ".join(unicodedata.normalize("NFC", value).split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise StoryError(f"{field}: a name must have from 1 to {MAX_NAME_LENGTH} characters")

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess
+from tomworld import sample
 from tomworld.actions import Enter, Leave, Look, Move, Story
 from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
 from tomworld.domains.belief.questions import question_about
@@ -163,3 +164,17 @@ def test_the_fit_at_its_ends(is_right):
     epsilon, (low, high) = fit_decay([(story, 1, is_right) for story in range(10)])
     assert epsilon == pytest.approx(0 if is_right else 1, abs=1e-6)
     assert high - low == pytest.approx(0.175, abs=0.001)  # 1 - exp(-1.92 / 10)
+
+
+def test_a_fact_is_consistent_only_if_every_question_on_it_is_right():
+    records = list(sample("move,state", 6))
+    gold = {r.prompt(q): q for r in records for q in r.questions}
+    slip = next(q for q in records[0].questions if q.order == 2)
+
+    def reply(request):
+        question = gold[request.prompt]
+        return next(o for o in question.options if (o == question.answer) != (question is slip))
+
+    consistency = summarise(evaluate(records, Scripted(reply)))["consistency"]
+    facts = sum(len(r.story.scene.objects) + len(r.story.scene.states) for r in records)
+    assert (consistency["facts"], consistency["correct"]) == (facts, facts - 1)

@@ -173,10 +173,10 @@ def test_golden_cot_skips_what_it_has_no_true_trace_for(change, reason):
 @pytest.mark.parametrize(
     ("name", "options", "words"),
     [
-        ("guess", {}, "--solver must be one of direct, cot"),
+        ("guess", {}, "`solver` must be one of direct, cot"),
         ("cot", {"chains": 3}, "cot has no 'chains'. Its options: none"),
-        ("cot-sc", {"chains": "many"}, "--option chains: Input should be a valid integer"),
-        ("cot-sc", {"chains": "0"}, "--option chains must be from 1 to 200, not 0"),
+        ("cot-sc", {"chains": "many"}, "`option` chains: Input should be a valid integer"),
+        ("cot-sc", {"chains": "0"}, "`option` chains must be from 1 to 200, not 0"),
         ("cot-few-shot", {"traces": "long"}, "'explicit' or 'implicit'"),
     ],
 )

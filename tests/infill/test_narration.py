@@ -71,7 +71,9 @@ def test_the_last_try_keeps_the_asides_plain():
     narrator = spoiling("tin crate", lambda p: faithful(p).partition(" Cy")[0])
     passage = passage_of(told(narrator=narrator), 5)
     assert passage["narrated"]
-    assert passage["kept"] == "Cy secretly watched this, and nobody noticed."
+    assert (
+        passage["kept"] == "Cy secretly watched this through a gap in the door, and nobody noticed."
+    )
     assert passage["text"] == f"Presently, {STORY.sentences[4]}"
 
 

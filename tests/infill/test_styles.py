@@ -33,7 +33,7 @@ def test_a_conversation_is_framed_by_all_that_answers_rest_on():
         f"Anne spoke with everyone in the hall.\n{TALK}\n"
         "What Anne said about the key was a lie. "
         "Cy was distracted and missed all this, but nobody noticed. "
-        "Dee secretly overheard all this, and nobody noticed."
+        "Dee secretly overheard all this through an open window, and nobody noticed."
     )
 
 

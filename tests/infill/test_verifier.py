@@ -77,7 +77,7 @@ HIDDEN = [Enter("Anne", "hall"), Enter("Beth", "hall"), Leave("Beth"), Move("Ann
     [
         (Change("Anne", "key", "oiled", False), "The change to the key was not visible."),
         (Change("Anne", "key", "oiled", True), "Anne put the key back in the box."),
-        (Look("Anne", "box"), "Everyone there could see inside the box."),
+        (Look("Anne", "box"), "Anne closed the box."),
         (Look("Anne", "jar"), "The jar was empty."),
         (Carry("Anne", "key", "yard"), "Anne put the key in the open."),
         (Tell("Anne", "key", "Beth", room="yard"), "Anne lied."),

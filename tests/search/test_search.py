@@ -91,7 +91,7 @@ def test_a_story_whose_control_fails_ranks_below_those_that_are_followed(strateg
 @every_strategy
 def test_confirmed_stories_are_hard_in_two_casts_and_distinct(strategy):
     records = search_stories(
-        FIRST_ORDER, Reader(), stories=2, budget=30, strategy=strategy, all_hard=True
+        FIRST_ORDER, Reader(), stories=4, budget=40, strategy=strategy, all_hard=True
     )
     confirmed = [record for record in records if record.extra["search"]["confirmed"]]
     assert len({outline_of(record.story, 1) for record in confirmed}) == len(confirmed) > 1

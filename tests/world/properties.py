@@ -10,6 +10,8 @@ from tomworld.actions.parsing import parse_action
 from tomworld.domains.belief.questions import ask
 from tomworld.world import chains
 
+SECRETS = ("distracted", "peeking", "noticed")
+
 
 def beliefs(story, chain):
     return [story.view(chain).answer(*matter) for matter in MATTERS]
@@ -41,7 +43,11 @@ def what_they_see(story, person):
             thing = [action.get("object"), *(shows[0] if action["action"] == "look" else ())]
             states = [s for s, visible in scene.states.items() if visible and s[0] in thing]
             where = [scene.place(t) for t in thing] if action["action"] != "tell" else []
-            action = {k: v for k, v in action.items() if k not in ("distracted", "peeking")}
+            action = {k: v for k, v in action.items() if k not in SECRETS}
+            action["noticed"] = sorted(path for path in event.noticed if path[0] == person)
+            action["peekers"] = sorted(
+                {p for path in action["noticed"] for p in path} - event.audience
+            )
             home = scene.containers.get(action.get("container"))
             there = step.before.scene.people.get(action.get("person"))
             seen.append((action, event.audience, where, sorted(states), home, there))

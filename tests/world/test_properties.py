@@ -13,7 +13,7 @@ from tomworld.actions import Enter, Leave, Story
 from tomworld.actions.parsing import parse_action
 from tomworld.domains.belief.questions import ask
 from tomworld.errors import StoryError
-from tomworld.world import Step, percepts
+from tomworld.world import Step, chains, percepts
 
 
 @given(stories)
@@ -25,18 +25,31 @@ def test_engine_agrees_with_the_reference_up_to_order_4(data):
 @settings(max_examples=60)
 def test_flags_agree_with_the_reference(data):
     story, reference = Story.from_dict(data), Reference(data, 3)
-    has_claims = any(action["action"] == "tell" for action in data["actions"])
-    for q in ask(story, 3):
-        if q.fact == "memory":
-            continue
+    for q in ask(story, 3, "container,room,whereabouts,state,topic,knows"):
+        assert q.answer == reference.answer(q.chain, q.fact, q.subject, q.state), q
         flags = reference.flags(q.chain, q.fact, q.subject, q.state)
-        for name in ("false_belief", "effective_order", "shortcut_free"):
-            assert getattr(q, name) == flags[name], (name, q)
-        # Two readings differ, as docs/rules.md says: the engine's is the broader one in each.
-        assert q.interesting >= flags["interesting"], q
-        assert q.interesting == flags["interesting"] or q.fact == "whereabouts", q
-        assert q.contested >= flags["contested"], q
-        assert q.contested == flags["contested"] or has_claims or q.order > 2, q
+        # The engine also counts where people think that they are themselves, as docs/rules.md says.
+        assert q.interesting >= flags.pop("interesting"), q
+        assert {name: getattr(q, name) for name in flags} == flags, q
+
+
+def test_the_stories_above_have_contested_questions_of_every_kind():
+    random = Random(0)
+    stories = (Story.from_dict(random_story(random, 18)) for _ in range(150))
+    facts = {q.fact for story in stories for q in ask(story, 2, "all") if q.contested}
+    assert facts == {"container", "room", "whereabouts", "state", "knows"}
+
+
+@given(stories)
+def test_the_table_for_the_page_follows_the_rule(data):
+    story = Story.from_dict(data)
+    for event in (step.events[0] for step in story.steps):
+        table = event.transitions()
+        for chain in chains(list(story.scene.people), 3)[1:]:
+            row = 0
+            for person in chain:
+                row = table[row].get(person) if row is not None else None
+            assert (row is not None) == event.reaches(chain)
 
 
 def test_nobody_reads_minds():
@@ -105,7 +118,7 @@ def test_extending_a_story_does_not_copy_its_past():
     assert bytes_to_extend(2000) < 2 * bytes_to_extend(2)
 
 
-def _peekers_are_noticed(step, actor, distracted, peeking):
+def _peekers_are_noticed(step, actor, distracted, peeking, noticed):
     step._audience = step._audience.union(peeking)
     step._perceivers = step._audience.difference(distracted)
 

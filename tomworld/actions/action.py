@@ -1,12 +1,14 @@
 """What every action is. A new action is one registered subclass."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cache
 from random import Random
 from typing import Any, ClassVar, Self, TypeVar
 
 from tomworld.actions.cast import Cast
-from tomworld.english import listed
+from tomworld.errors import StoryError
+from tomworld.names import clean_name
 from tomworld.plugins import registry
 from tomworld.world import Step, World
 
@@ -14,7 +16,7 @@ Moment = World["Action"]
 Renaming = Mapping[str, Mapping[str, str]]
 """New names for old, under "person", "room", "object", "container" and "topic"."""
 
-_NAMING_PEOPLE = {"to", "distracted", "peeking"}
+_NAMING_PEOPLE = {"to", "distracted", "peeking", "noticed"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,16 @@ class Action:
     is_move: ClassVar[bool] = False
     """Whether it counts towards `--moves`."""
     needs_object: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        """Names get one spelling, whether they come from Python or from JSON."""
+        for name, is_optional in _name_fields(type(self)):
+            value = getattr(self, name)
+            if isinstance(value, str):
+                if (clean := clean_name(value, name)) != value:
+                    object.__setattr__(self, name, clean)
+            elif value is not None or not is_optional:
+                raise StoryError(f"{name}: must be a name, not {value!r}")
 
     def happen(self, step: Step) -> None:
         """Say who perceives it, check that it is allowed, change the scene, and teach."""
@@ -66,7 +78,7 @@ class Action:
         for name in field_names(type(self)):
             value = getattr(self, name)
             if value is not None and value != ():
-                data[name] = list(value) if type(value) is tuple else value
+                data[name] = _as_lists(value) if type(value) is tuple else value
         return data
 
     def renamed(self, renaming: Renaming, states: Mapping[tuple[str, str], str]) -> Self:
@@ -79,50 +91,8 @@ class Action:
             if name == "state":
                 new[name] = states.get((old.get("object", ""), value), value)
             elif names := renaming.get("person" if name in _NAMING_PEOPLE else name):
-                is_list = type(value) is tuple
-                new[name] = (
-                    tuple(map(names.get, value, value)) if is_list else names.get(value, value)
-                )
+                new[name] = _renamed(value, names)
         return type(self)(**new)
-
-
-@dataclass(frozen=True, slots=True)
-class Noticeable(Action):
-    """An action that someone may miss, or perceive in secret."""
-
-    peeked_as: ClassVar[str] = "watched"
-
-    distracted: tuple[str, ...] = field(default=(), kw_only=True)
-    peeking: tuple[str, ...] = field(default=(), kw_only=True)
-
-    def __post_init__(self) -> None:
-        for name in ("distracted", "peeking"):
-            if people := getattr(self, name):
-                unique = (people,) if isinstance(people, str) else tuple(dict.fromkeys(people))
-                object.__setattr__(self, name, unique)
-            elif people != ():
-                object.__setattr__(self, name, ())
-
-    def in_room_of(self, person: str, step: Step) -> str:
-        """Have it happen in the actor's room, which is returned."""
-        room = step.room_of(person)
-        step.happens_in(room)
-        step.modify(person, self.distracted, self.peeking)
-        return room
-
-    def told(self, before: Moment) -> str:
-        return f"{self.sentence(before)} {self.onlookers(before)}".rstrip()
-
-    def onlookers(self, before: Moment, this: str = "this") -> str:
-        """Who missed it, and who perceived it in secret."""
-        text = ""
-        if self.distracted:
-            verb = "was" if len(self.distracted) == 1 else "were"
-            text += f" {listed(self.distracted)} {verb} distracted and missed {this},"
-            text += " but nobody noticed."
-        if self.peeking:
-            text += f" {listed(self.peeking)} secretly {self.peeked_as} {this}, and nobody noticed."
-        return text.lstrip()
 
 
 ACTIONS: dict[str, type[Action]] = registry("actions")
@@ -136,11 +106,27 @@ def register(action: T) -> T:
     return action
 
 
-def field_names(action: type[Action]) -> tuple[str, ...]:
-    if action not in _FIELD_NAMES:
-        ordered = sorted(fields(action), key=lambda f: bool(f.kw_only))
-        _FIELD_NAMES[action] = tuple(f.name for f in ordered)
-    return _FIELD_NAMES[action]
+def _declared_fields(action: type[Action]) -> tuple[str, ...]:
+    return tuple(f.name for f in sorted(fields(action), key=lambda f: bool(f.kw_only)))
 
 
-_FIELD_NAMES: dict[type[Action], tuple[str, ...]] = {}
+def _fields_that_hold_a_name(action: type[Action]) -> list[tuple[str, bool]]:
+    """Each with whether it may be None."""
+    optional = (str | None, "str | None")
+    return [
+        (f.name, f.type in optional) for f in fields(action) if f.type in (str, "str", *optional)
+    ]
+
+
+field_names: Callable[..., tuple[str, ...]] = cache(_declared_fields)
+_name_fields: Callable[..., list[tuple[str, bool]]] = cache(_fields_that_hold_a_name)
+
+
+def _as_lists(value: Any) -> Any:
+    return [_as_lists(item) for item in value] if type(value) is tuple else value
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if type(value) is tuple:
+        return tuple(_renamed(item, names) for item in value)
+    return names.get(value, value)

@@ -5,9 +5,10 @@ from random import Random
 from typing import Self
 
 from tomworld import world
-from tomworld.actions.action import Action, Moment, Noticeable, register
+from tomworld.actions.action import Action, Moment, register
 from tomworld.actions.cast import Cast
-from tomworld.english import giving, inside, listed
+from tomworld.actions.noticeable import Noticeable
+from tomworld.english import be, giving, inside, is_plural, it, listed
 from tomworld.errors import StoryError
 from tomworld.seeds import pick
 from tomworld.world import Gone, Opened, Stated, Step
@@ -28,7 +29,7 @@ class Place(Noticeable):
 
     def happen(self, step: Step) -> None:
         step.happens_in(self.room)
-        step.modify(None, self.distracted, self.peeking)
+        step.modify(None, self.distracted, self.peeking, self.noticed)
         here, now = world.Place(self.room, self.container), step.scene.place(self.object)
         if now and now != here:
             raise StoryError(f"the {self.object} is already {_where(now)}")
@@ -42,9 +43,12 @@ class Place(Noticeable):
         where = _where(world.Place(self.room, self.container))
         if self.container is None or self.container in before.scene.open_containers:
             return f"The {self.object} lay {where}."
-        verb = "was shown to be" if self.object in before.scene.objects else "was placed"
-        watched = "in front of everyone" if before.scene.rooms.get(self.room) else "with nobody"
-        return f"The {self.object} {verb} {where}, {watched} there."
+        was = f"The {self.object} {be(self.object, past=True)}"
+        if not before.scene.rooms.get(self.room):
+            verb = "placed " if self.peeking or self.object not in before.scene.objects else ""
+            return f"{was} {verb}{where}, while nobody was in the room."
+        verb = "shown to be" if self.object in before.scene.objects else "placed"
+        return f"{was} {verb} {where}, in front of everyone there."
 
     @classmethod
     def propose(cls, before: Moment, cast: Cast, kind: str, random: Random) -> Self | None:
@@ -84,7 +88,7 @@ class Move(Noticeable):
             return f"{person} put the {object} {inside(self.container)}."
         if _must_find(person, object, before):
             found = f"found the {object} {inside(place.container)}"
-            return f"{person} {found} and moved it to the {self.container}."
+            return f"{person} {found} and moved {it(object)} to the {self.container}."
         return f"{person} moved the {object} from the {place.container} to the {self.container}."
 
     def deed(self) -> str:
@@ -125,7 +129,8 @@ class Carry(Action):
 
     def sentence(self, before: Moment) -> str:
         took = _taking(self.person, self.object, before)
-        return f"{took}, carried it to the {self.room} and put it down there in the open."
+        thing = it(self.object)
+        return f"{took}, carried {thing} to the {self.room} and put {thing} down there in the open."
 
     def deed(self) -> str:
         return f"carry the {self.object} to the {self.room}"
@@ -157,6 +162,11 @@ class Change(Noticeable):
     state: str
     visible: bool
 
+    def __post_init__(self) -> None:
+        Noticeable.__post_init__(self)
+        if self.visible not in (True, False):
+            raise StoryError(f"visible: must be true or false, not {self.visible!r}")
+
     def happen(self, step: Step) -> None:
         room = self.in_room_of(self.person, step)
         if step.reach_object(self.object, room) is None:
@@ -171,14 +181,14 @@ class Change(Noticeable):
         return "The change was plain to see." if self.visible else "The change did not show."
 
     def sentence(self, before: Moment) -> str:
-        shows = self.note(before)
+        shows, thing = self.note(before), it(self.object)
         changed = f"{self.person} {giving(self.state, f'the {self.object}')}"
         if self.object not in before.scene.objects:
-            return f"{changed} and left it lying in the open. {shows}"
+            return f"{changed} and left {thing} lying in the open. {shows}"
         if not before.scene.is_hidden(self.object):
             return f"{changed}. {shows}"
         took = _taking(self.person, self.object, before)
-        return f"{took}, {giving(self.state, 'it')} and put it back. {shows}"
+        return f"{took}, {giving(self.state, thing)} and put {thing} back. {shows}"
 
     @classmethod
     def propose(cls, before: Moment, cast: Cast, kind: str, random: Random) -> Self | None:
@@ -208,11 +218,14 @@ class Look(Noticeable):
 
     def sentence(self, before: Moment) -> str:
         contents = [f"the {object}" for object in before.scene.contents(self.container)]
-        held = f"It held {listed(contents)}." if contents else "It was empty."
+        they, were = ("They", "were") if is_plural(self.container) else ("It", "was")
+        held = f"{they} held {listed(contents)}." if contents else f"{they} {were} empty."
         if self.container in before.scene.open_containers:
             return f"{self.person} looked at the {self.container}. {held}"
-        opened = f"opened the {self.container} for everyone in the room to see"
-        return f"{self.person} {opened}, then closed it again. {held}"
+        is_alone = len(before.scene.rooms[before.scene.people[self.person] or ""]) == 1
+        how = " wide and looked inside" if is_alone else " for everyone in the room to see"
+        closed = f"then closed {it(self.container)} again"
+        return f"{self.person} opened the {self.container}{how}, {closed}. {held}"
 
     def is_fair(self, after: Moment) -> bool:
         return self.container not in after.scene.open_containers
@@ -242,7 +255,7 @@ def _taking(person: str, object: str, before: Moment) -> str:
     if container is None:
         return f"{person} picked up the {object}"
     if _must_find(person, object, before):
-        return f"{person} found the {object} {inside(container)}, took it out"
+        return f"{person} found the {object} {inside(container)}, took {it(object)} out"
     return f"{person} took the {object} from the {container}"
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from tomworld.actions.action import ACTIONS, Action, Moment, Noticeable
+from tomworld.actions.action import ACTIONS, Action, Moment
+from tomworld.actions.noticeable import Noticeable
 from tomworld.errors import RequirementsError
 
 MODIFIERS = {
     "peek": "Someone who watches or listens in secret learns of that one event, unnoticed.",
     "distract": "A distracted person misses that one event, but is thought to have seen it.",
+    "notice": "The only exception is what someone is said to notice: they then know of it, and "
+    "nobody knows that they do, unless that too is said to be noticed.",
 }
 _BASE_RULE = (
     "People see what happens in the room they are in, and nowhere else. "
@@ -30,6 +33,9 @@ def action_of(kind: str) -> type[Action]:
 def parse_kinds(names: str | Iterable[str]) -> tuple[str, ...]:
     """Checked, and in one fixed order, so that "info, Move" is the same as "move,info"."""
     given = names.split(",") if isinstance(names, str) else names
+    given = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(name, str) for name in given):
+        raise RequirementsError(f"`actions` must be names, such as move,info, not {names!r}")
     wanted = [name.strip().lower().replace("_", "-") for name in given if name.strip()]
     known = [*known_kinds(), "all"]
     for name in wanted:
@@ -49,6 +55,8 @@ def kinds_of(step: Moment) -> tuple[str, ...]:
             kinds += ("peek",)
         if action.distracted:
             kinds += ("distract",)
+        if action.noticed:
+            kinds += ("notice",)
     return kinds
 
 

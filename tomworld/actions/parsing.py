@@ -8,7 +8,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from tomworld.actions.action import ACTIONS, Action, field_names
 from tomworld.errors import StoryError, explain
-from tomworld.names import tidy
 
 
 def parse_action(data: object) -> Action:
@@ -22,11 +21,12 @@ def parse_action(data: object) -> Action:
     for key, value in given.items():
         if key not in known:
             raise StoryError(f"{name} takes no {key!r}{_hint(key, known)}")
-        if key in ("distracted", "peeking") and isinstance(value, str):
-            if "," in value:
-                raise StoryError(f'{key}: give several people as a list, such as ["Anne", "Beth"]')
-            value = [value]
-        given[key] = tidy(value, key)
+        if key in ("distracted", "peeking") and isinstance(value, str) and "," not in value:
+            given[key] = [value]
+        elif key in ("distracted", "peeking") and isinstance(value, str):
+            raise StoryError(f'{key}: give several people as a list, such as ["Anne", "Beth"]')
+        elif key == "noticed" and not (type(value) is list and type(value[0]) is list):
+            raise StoryError('noticed: must be a list of paths, such as [["Beth", "Anne"]]')
     try:
         return _adapter(ACTIONS[name]).validate_python(given)
     except ValidationError as error:

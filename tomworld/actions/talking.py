@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Self
 
-from tomworld.actions.action import Moment, Noticeable, register
+from tomworld.actions.action import Moment, register
 from tomworld.actions.cast import Cast
 from tomworld.actions.handling import Carry, Look
-from tomworld.english import having, inside
+from tomworld.actions.noticeable import Noticeable
+from tomworld.english import be, having, inside
 from tomworld.errors import StoryError
 from tomworld.seeds import pick
 from tomworld.world import Heard, Place, Stated, Step, View
@@ -39,6 +40,9 @@ class Chat(Noticeable):
         if is_by_phone(self, before):
             return f"{self.person} phoned {self.to} and brought up {self.topic} in private."
         return f"{self.person} brought up {self.topic} with {_listeners(self, before)}."
+
+    def way_of(self, peeker: str, before: Moment) -> str:
+        return _way_to_overhear(self, peeker, before)
 
     def deed(self) -> str:
         return f"bring up {self.topic}"
@@ -114,20 +118,25 @@ class Tell(Noticeable):
             return True
         return self.held_by(view) is False
 
-    def sentence(self, before: Moment) -> str:
+    def claim(self, *, past: bool = False) -> str:
+        """ "the apple is in the box"."""
         if self.state is not None:
-            claim = having(self.state, past=True)
-        elif self.container is None:
-            claim = f"was in the {self.room}"
-        else:
+            return having(self.object, self.state, past=past)
+        where = inside(self.container) if self.container else f"in the {self.room}"
+        return f"the {self.object} {be(self.object, past=past)} {where}"
+
+    def sentence(self, before: Moment) -> str:
+        claim = self.claim(past=True)
+        if self.container is not None:
             home = before.scene.containers[self.container]
             here = self.to is None and before.scene.people[self.person] == home
-            claim = f"was {inside(self.container)} {'there' if here else f'in the {home}'}"
+            claim += " there" if here else f" in the {home}"
         who = f"{self.to} in private, by phone," if is_by_phone(self, before) else None
-        told = (
-            f"{self.person} told {who or _listeners(self, before)} that the {self.object} {claim}."
-        )
+        told = f"{self.person} told {who or _listeners(self, before)} that {claim}."
         return f"{told} {self.note(before)}".rstrip()
+
+    def way_of(self, peeker: str, before: Moment) -> str:
+        return _way_to_overhear(self, peeker, before)
 
     def note(self, before: Moment) -> str:
         return "That was a lie." if self.is_lie(before) else ""
@@ -146,6 +155,9 @@ class Tell(Noticeable):
         # Readers would not expect anyone to take a false claim over their own eyes.
         sighting, event = (self.object, scene.objects[self.object].place), after.events[0]
         hearers = (event.audience | event.perceivers) - {self.person}
+        listeners = (before.view((person,)) for person in event.audience - {self.person})
+        if self.is_lie(before) and any(map(self.held_by, listeners)):
+            return False  # Nobody lies to someone who believes the lie already.
         return not any(
             sighting in before.view((hearer,)).sightings or self._is_refuted_for(hearer, before)
             for hearer in hearers
@@ -175,8 +187,14 @@ class Tell(Noticeable):
         if not (pair := _speaker_and_listener(before, cast, kind, random)):
             return None
         person, to = pair
+        lying = kind == "lie"
+        if not lying and not scene.states:  # Most talk would be old news, which is quick to see.
+            witnesses = before.at(scene.objects[object].move).events[0]
+            company = (person, to) if to else scene.rooms[scene.people[person] or ""]
+            if witnesses.audience.issuperset(company) and person in witnesses.perceivers:
+                return None
         view = before.view((person,))
-        place, lying = view.place(object), kind == "lie"
+        place = view.place(object)
         claims = [("state", s) for o, s in scene.states if o == object and (o, s) in view.states]
         if lying:
             claims = []
@@ -200,7 +218,7 @@ def _gather(talk: Chat | Tell, step: Step) -> None:
         talk.in_room_of(talk.person, step)
     else:
         step.happens_among(talk.person, talk.to)
-        step.modify(talk.person, talk.distracted, talk.peeking)
+        step.modify(talk.person, talk.distracted, talk.peeking, talk.noticed)
     if len(step.audience) < 2:
         raise StoryError(f"{talk.person} has nobody else to talk to")
 
@@ -208,6 +226,14 @@ def _gather(talk: Chat | Tell, step: Step) -> None:
 def is_by_phone(talk: Chat | Tell, before: Moment) -> bool:
     room = before.scene.people.get(talk.person)
     return talk.to is not None and (room is None or room != before.scene.people.get(talk.to))
+
+
+def _way_to_overhear(talk: Chat | Tell, peeker: str, before: Moment) -> str:
+    if is_by_phone(talk, before):
+        return "on an extension line"
+    if before.scene.people.get(peeker) == before.scene.people[talk.person]:
+        return "from close by"
+    return Noticeable.way_of(talk, peeker, before)
 
 
 def _listeners(talk: Chat | Tell, before: Moment) -> str:

@@ -17,7 +17,7 @@ import typer
 
 from tomworld.cli.groups import flattened
 from tomworld.cli.output import note
-from tomworld.errors import TomworldError
+from tomworld.errors import TomworldError, say_once
 from tomworld.files import naming
 
 _COMMANDS = {
@@ -52,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger = logging.getLogger("tomworld")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
+    say_once.cache_clear()
     try:
         arguments = sys.argv[1:] if arguments is None else list(arguments)
         _run_plugins(arguments)

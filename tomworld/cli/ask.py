@@ -1,4 +1,7 @@
 from collections.abc import Iterator
+from typing import Annotated
+
+from typer import Option
 
 from tomworld.cli.flags import AsJson, MaxOrder, Out, Stories
 from tomworld.cli.output import deliver, printable, stdout, table
@@ -8,14 +11,22 @@ from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_stories
 
 
-def run(file: Stories, max_order: MaxOrder = 2, out: Out = None, as_json: AsJson = False) -> None:
+def run(
+    file: Stories,
+    max_order: MaxOrder = 2,
+    facts: Annotated[
+        str | None, Option(help="Which kinds of question, or all. Default: all but knows.")
+    ] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
     """Give the questions and gold answers for your own stories."""
     is_read_by_eye = stdout.is_terminal and not out and not as_json
 
     def answered() -> Iterator[Record]:
         for number, record in enumerate(read_stories(file, max_order=0), 1):
             with naming(f"{file}, story {number}"):
-                record = asked_again(record, max_order)
+                record = asked_again(record, max_order, facts)
             if is_read_by_eye:
                 _print(record)
             yield record

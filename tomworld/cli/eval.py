@@ -170,6 +170,11 @@ def _right(score: Figures | None) -> str:
 
 def _remarks(summary: Figures) -> list[str]:
     lines = []
+    if consistency := summary["consistency"]:
+        facts = count(consistency["facts"], "fact")
+        lines.append(
+            f"Consistency (every question on a fact right): {_right(consistency)} of {facts}."
+        )
     if decay := summary["decay"]:
         low, high = decay["interval"]
         lines.append(

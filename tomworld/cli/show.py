@@ -8,7 +8,7 @@ from tomworld.cli.flags import AsJson, Stories
 from tomworld.cli.output import print_json, printable, stdout, table
 from tomworld.domains.belief.questions.builder import check_size
 from tomworld.errors import TomworldError
-from tomworld.names import tidy
+from tomworld.names import clean_name
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_stories
 from tomworld.world import Chain, View, chains, collapse
@@ -27,7 +27,10 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Show stories beside a table of who believes what, step by step."""
-    wanted = [collapse(tidy(re.split("[,>]", names), "--chain")) for names in chain or ()]
+    wanted = [
+        collapse(clean_name(name, "--chain") for name in re.split("[,>]", names))
+        for names in chain or ()
+    ]
     shown = []
     for number, record in enumerate(read_stories(file, max_order=0), 1):
         if story in (None, record.id, str(number)):

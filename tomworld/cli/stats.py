@@ -7,7 +7,7 @@ from tomworld.cli.flags import AsJson, Stories
 from tomworld.cli.output import count, percent, print_json, stdout, table
 from tomworld.errors import TomworldError
 from tomworld.puzzles.storage import read_stories
-from tomworld.stats.counts import Stats
+from tomworld.stats.counts import FLAGS, Stats
 from tomworld.stats.novelty import LENGTHS, Corpus, prose_figures
 
 MAX_PROSE = 5_000
@@ -24,8 +24,8 @@ def run(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Count what a set holds, and score baselines that ignore the story."""
-    counts, texts = Stats(), list[str]()
+    """Count what a set holds, and see how far shortcuts and a blind guesser get on it."""
+    counts, texts = Stats(learn=True), list[str]()
     for record in read_stories(file):
         counts.add(record)
         if (prose := record.prose) and len(texts) < MAX_PROSE:
@@ -47,11 +47,14 @@ def print_stats(stats: dict[str, Any]) -> None:
         f"{count(stats['stories'], 'story', 'stories')}, {count(stats['questions'], 'question')}, "
         f"{beliefs:,} of them about beliefs."
     )
-    flags = ("false_belief", "interesting", "contested", "shortcut_free")
     lines = {
         "Facts": stats["by_fact"],
         "Orders": stats["by_order"],
-        "Beliefs": {f.replace("_", " "): percent(stats[f] / beliefs) for f in flags if beliefs},
+        "Beliefs": {
+            f.replace("_", " "): percent(stats[f] / beliefs)
+            for f in FLAGS
+            if beliefs and f in stats
+        },
         "Answers": stats["answers"],
         **{f"Effective orders at order {k}": row for k, row in stats["effective_orders"].items()},
     }

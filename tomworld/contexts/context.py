@@ -9,12 +9,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 
 from tomworld.errors import StoryError, TomworldError, explain
 from tomworld.files import PathLike, read_objects
-from tomworld.names import refuse_lookalikes, tidy
+from tomworld.names import clean_name, refuse_lookalikes
 
 
 def _name(text: str) -> str:
     try:
-        return str(tidy(text, repr(text[:30])))
+        return str(clean_name(text, repr(text[:30])))
     except StoryError as error:
         raise ValueError(str(error)) from None
 

@@ -89,9 +89,9 @@ class Grid(Table):
             return data
         with _about_keys():
             kind = domain_named(str(data.get("domain", DEFAULT_DOMAIN)))
-        options = fields(kind.options_type)
-        # The first option is always listed, so that every cell has a name.
-        given = {first.name: first.default for first in options[:1]} | data
+        options, given = fields(kind.options_type), dict(data)
+        if kind.name == DEFAULT_DOMAIN and not {"certify", "difficulty"}.intersection(given):
+            given.setdefault("actions", "move,info")  # A manifest names each cell's actions.
         names = [name for name in (*(o.name for o in options), "difficulty") if name in given]
         axes = {name: value for name in names if (value := given.pop(name)) is not None}
         return given | {"domain": kind.name, "axes": axes}

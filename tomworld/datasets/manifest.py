@@ -127,7 +127,8 @@ def _change(earlier: dict[str, Any], head: dict[str, Any]) -> str | None:
             "Finish it with that version"
         )
     then, now = (dict(_flattened(manifest.get("config"))) for manifest in (earlier, head))
-    for key in then | now if made_with == ours else then:  # A later version may have more keys.
+    # Another version may list other keys.
+    for key in then | now if made_with == ours else filter(now.__contains__, then):
         if then.get(key) != now.get(key) and key not in _MAY_CHANGE:
             was, is_now = (repr(c[key]) if key in c else "not set" for c in (then, now))
             return (

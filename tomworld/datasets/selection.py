@@ -6,15 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import ceil
-from random import Random
 
 from tomworld.datasets.config import Config
 from tomworld.datasets.grid import Cell
 from tomworld.datasets.shards import Group, Shard
 from tomworld.errors import TomworldError
-from tomworld.puzzles import AnyDomain, make_domain
-from tomworld.puzzles.sampler import balanced
-from tomworld.seeds import random_for
 
 _PATIENCE = 100
 """After this many dropped stories in a row, a cell is taken to have no new ones."""
@@ -37,14 +33,13 @@ class CellProgress:
 
 
 class Selector:
-    """A cell's stories are balanced after its duplicates have gone, and in each split apart."""
+    """Each story is balanced by itself, so dropping some leaves every split balanced."""
 
     def __init__(self, config: Config, cells: list[Cell]) -> None:
         self.progress = {cell: CellProgress() for cell in cells}
         self._shares = config.splits.shares
         self._is_searched = bool(config.search)
         self._kept: Counter[str] = Counter()
-        self._domains: dict[tuple[object, ...], AnyDomain] = {}
         # A nameless database spills to a temporary file, so memory stays bounded.
         self._seen = sqlite3.connect("")
         self._seen.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, split TEXT) WITHOUT ROWID")
@@ -56,17 +51,16 @@ class Selector:
         self, shard: Shard, groups: list[Group], failure: str | None
     ) -> list[tuple[str, Group]]:
         cell, progress = shard.cell, self.progress[shard.cell]
-        random = random_for(shard.seed, "choose")
         chosen = []
         for group in groups:
             if progress.kept.total() >= cell.wanted and not self._is_searched:
                 break
             with _spilling():
-                outcome, kept = self._place(cell, group, random)
+                outcome, kept = self._place(cell, group)
             (progress.kept if kept else progress.dropped)[outcome] += len(group)
             progress.misses = 0 if kept else progress.misses + 1
             if progress.misses == _PATIENCE:
-                failure = "nearly every new story repeats a structure or tips the balance"
+                failure = "nearly every new story repeats a structure"
             if kept:
                 chosen.append((outcome, kept))
         progress.failure = progress.failure or failure
@@ -82,7 +76,7 @@ class Selector:
                 more[cell] = ceil(missing * min(1.2 + waste, 10)) + 10
         return more
 
-    def _place(self, cell: Cell, group: Group, random: Random) -> tuple[str, Group | None]:
+    def _place(self, cell: Cell, group: Group) -> tuple[str, Group | None]:
         """The split and what goes there, or the reason and nothing."""
         structures = {f"s{line.structure}" for line in group}
         if len(structures) < len(group) or self._splits_of(structures):
@@ -91,8 +85,6 @@ class Selector:
         if len(taken := self._splits_of(split_key)) > 1:
             return "twins_across_splits", None
         split = taken.pop() if taken else self._neediest(self.progress[cell].kept)
-        if cell.balance and not (group := self._balanced(cell, split, group, random)):
-            return "unbalanced", None
         rows = [(key, split) for key in sorted(structures | split_key)]
         self._seen.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows)
         self._kept[split] += len(group)
@@ -107,13 +99,6 @@ class Selector:
         kept = in_cell + self._kept
         total = kept.total() + 2
         return max(self._shares, key=lambda split: self._shares[split] * total - kept[split])
-
-    def _balanced(self, cell: Cell, split: str, group: Group, random: Random) -> Group:
-        key = split, cell.settings.get("domain"), cell.settings.get("certify")
-        if key not in self._domains:
-            self._domains[key] = make_domain(cell.requirements, balance=True)
-        records = balanced(self._domains[key], [line.record for line in group], random)
-        return [line.holding(record) for line, record in zip(group, records, strict=False)]
 
 
 @contextmanager

@@ -42,6 +42,7 @@ def summary_of(run: Run, outcomes: Sequence[Outcome]) -> Figures:
             name: _scores((group, o) for o in asked for group in o.groups.get(name, ()))
             for name in BREAKDOWNS
         },
+        "consistency": _consistency(asked),
         "decay": _decay(asked),
         "wrong_answers_match": {match.value: matches[match] for match in Match},
         "found_against": _scores(
@@ -100,6 +101,30 @@ def _scores(grouped: Iterable[tuple[str, Outcome]]) -> dict[str, Figures]:
     for group, outcome in grouped:
         groups[group].append(outcome)
     return {group: score(groups[group]) for group in in_order(groups)}
+
+
+def _consistency(asked: Sequence[Outcome]) -> Figures | None:
+    """After FANToM (Kim et al. 2023): a fact counts only if every question on it is right.
+
+    An object's place is one fact, whether the question is about its container, its room or who
+    knows it. An unreadable reply is not a right one.
+    """
+    stories: dict[str, dict[object, bool]] = defaultdict(dict)
+    for outcome in asked:
+        question, facts = outcome.question, stories[outcome.record.text]
+        if question.fact not in ("memory", "other"):
+            fact = question.subject, question.state
+            facts[fact] = facts.get(fact, True) and outcome.result.verdict is Verdict.CORRECT
+    if not (counts := [(sum(facts.values()), len(facts)) for facts in stories.values() if facts]):
+        return None
+    right, total = map(sum, zip(*counts, strict=True))
+    interval = [round(end, 4) for end in clustered_interval(counts)]
+    return {
+        "facts": total,
+        "correct": right,
+        "accuracy": round(right / total, 4),
+        "interval": interval,
+    }
 
 
 def _decay(asked: Sequence[Outcome]) -> Figures | None:

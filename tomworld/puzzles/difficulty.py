@@ -1,7 +1,6 @@
 """Levels of difficulty. A level stands for options, which each kind lists in its `ladder`."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from tomworld.errors import RequirementsError
@@ -40,6 +39,6 @@ def options_at(
 def chosen_options(given: Given) -> dict[str, Any]:
     """What the caller set. In an `Options`, that is whatever differs from its default."""
     if isinstance(given, Options):
-        defaults = {field.name: field.default for field in fields(given)}
+        defaults = type(given)().to_dict()
         return {name: value for name, value in given.to_dict().items() if value != defaults[name]}
     return {"actions": given} if isinstance(given, str) else dict(given or {})

@@ -19,7 +19,7 @@ DEFAULT_DOMAIN = "belief"
 
 
 class Domain(ABC, Generic[OptionsT, P]):
-    """Makes puzzles of one kind. An instance is bound to its options."""
+    """Makes puzzles of one kind. With `balance`, their questions must give no edge to a guesser."""
 
     name: ClassVar[str]
     options_type: type[OptionsT]
@@ -80,15 +80,6 @@ class Domain(ABC, Generic[OptionsT, P]):
     def twin(self, puzzle: P, random: Random) -> P | None:
         """A puzzle one perception away that has another answer, if this one has such a twin."""
         raise RequirementsError(f"`twins` does not apply to the domain {self.name}")
-
-    def balanced(
-        self, group: Sequence[tuple[P, list[Question]]], random: Random
-    ) -> list[list[Question]] | None:
-        """The questions of a puzzle, or of twins, that keep the set so far balanced, or None.
-
-        A kind that is balanced by construction keeps them all.
-        """
-        return [questions for _, questions in group]
 
 
 AnyDomain = Domain[Any, Any]

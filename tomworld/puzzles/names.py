@@ -17,7 +17,7 @@ class Names:
 
     def found_in(self, text: str) -> list[str]:
         """The longest name wins, so "kitchen table" does not name the kitchen."""
-        return list(dict.fromkeys(self._mentions(text)))
+        return list(dict.fromkeys(self.mentions(text)))
 
     def states_in(self, text: str) -> list[str]:
         """A state is found by its long words, in any order: "dusted it with cocoa"."""
@@ -25,7 +25,7 @@ class Names:
         return [state for state in self.states if (own := long_words(state)) and own <= written]
 
     def count(self, name: str, text: str) -> int:
-        return self._mentions(text).count(name)
+        return self.mentions(text).count(name)
 
     def masked(self, text: str) -> str:
         """With people as "<p>" and things as "<t>", so that names are not read as words."""
@@ -33,7 +33,7 @@ class Names:
             lambda m: "<p>" if self._written[m.lastindex or 0] in self.people else "<t>", text
         )
 
-    def _mentions(self, text: str) -> list[str]:
+    def mentions(self, text: str) -> list[str]:
         return [self._written[found.lastindex or 0] for found in self._pattern.finditer(text)]
 
     @cached_property

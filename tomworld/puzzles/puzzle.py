@@ -120,6 +120,14 @@ class Puzzle(ABC):
         """For each option, the names of whatever might draw a reader to it, rightly or wrongly."""
         return {question.answer: ["gold"]}
 
+    def blind_features(self, question: Question) -> Mapping[str, Mapping[str, float]]:
+        """For each option, numbers that should not give the answer away. `stats` tests that."""
+        return {}
+
     def guesses(self, question: Question) -> dict[str, str | None]:
         """The answer of each shortcut that this kind should not reward, by its name."""
+        return {}
+
+    def certified_guesses(self, question: Question) -> dict[str, str | None]:
+        """More shortcuts, which are sound on easy questions and must fail on certified ones."""
         return {}

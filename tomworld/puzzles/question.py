@@ -23,6 +23,7 @@ class Question:
     contested: bool = False
     effective_order: int | None = None
     shortcut_free: bool | None = None
+    order_sensitive: bool | None = None
 
     @property
     def wordings(self) -> tuple[str, ...]:

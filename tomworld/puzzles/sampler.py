@@ -1,7 +1,6 @@
 """Random puzzles of any kind, as records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -48,23 +47,10 @@ def draw_records(
 ) -> list[Record]:
     """One record, or a pair of twins."""
     source = {**source, "requirements": domain.requirements}
+    if not twins:
+        return [Record.from_puzzle(domain.sample(random), source)]
     for _ in range(_TRIES):
-        puzzles = [domain.sample(random)]
-        if twins:
-            puzzles.append(domain.twin(puzzles[0], random))
-        records = [Record.from_puzzle(puzzle, source) for puzzle in puzzles] if all(puzzles) else []
-        if records and domain.balance:
-            records = balanced(domain, records, random)
-        if records and twins:
-            first, second = records
+        if twin := domain.twin(puzzle := domain.sample(random), random):
+            first, second = (Record.from_puzzle(one, source) for one in (puzzle, twin))
             return [first.with_fields(twin=second.id), second.with_fields(twin=first.id)]
-        if records:
-            return records
-    wanted = "twins" if twins else "balance"
-    raise RequirementsError(f"these stories are too small for `{wanted}`: allow longer ones")
-
-
-def balanced(domain: AnyDomain, records: list[Record], random: Random) -> list[Record]:
-    """The records with the questions that the domain keeps, or none if it rejects them."""
-    kept = domain.balanced([(record.puzzle, record.questions) for record in records], random)
-    return [replace(r, questions=asked) for r, asked in zip(records, kept or (), strict=False)]
+    raise RequirementsError("these stories are too small for `twins`: allow longer ones")

@@ -57,6 +57,8 @@ class Step:
     """Names that no character may say aloud."""
     aside: str = ""
     """Sentences that follow `text`. A narrator that cannot retell them leaves them as they are."""
+    keeps_aside: bool = False
+    """Whether the aside is too delicate for any narrator to retell."""
     checks: tuple[Check, ...] = ()
     """In place of `facts` and `spoilers`, for a kind that knows how each could be got wrong."""
     checks_with_aside: tuple[Check, ...] = ()

@@ -7,7 +7,7 @@ from typing import Any
 
 from tomworld.actions import Story
 from tomworld.puzzles.record import Record
-from tomworld.world import Belief, Claimed, Gone, Heard, Opened, Percept, Shown, Stated
+from tomworld.world import Belief, Claimed, Event, Gone, Heard, Opened, Percept, Shown, Stated
 from tomworld.world.percepts import InSight, Present
 
 Json = tuple[Any, ...]
@@ -28,10 +28,7 @@ def timeline(story: Story) -> dict[str, Any]:
             "objects": shared(tuple((o, _place(b)) for o, b in step.scene.objects.items())),
             "states": shared(tuple(step.scene.states)),
             "topics": shared(step.scene.topics),
-            "events": [
-                shared((_sorted(audience), _sorted(perceivers), speaker, _all(percepts)))
-                for audience, perceivers, percepts, speaker in step.events
-            ],
+            "events": [shared(_event(event)) for event in step.events],
         }
         for step, sentence in zip(story.steps, story.sentences, strict=True)
     ]
@@ -56,6 +53,12 @@ def passages(record: Record) -> list[tuple[str, list[int]]]:
         pieces += [(prose[done:start], []), (prose[start:end], passage.steps)]
         done = end
     return [piece for piece in [*pieces, (prose[done:], [])] if piece[0]]
+
+
+def _event(event: Event) -> Json:
+    table = tuple(tuple(row.items()) for row in event.transitions())
+    people = _sorted(event.audience), _sorted(event.perceivers)
+    return *people, event.speaker, _all(event.percepts), table, event.noticed
 
 
 def _all(percepts: tuple[Percept, ...]) -> Json:

@@ -1,7 +1,8 @@
 """What is so, what was perceived, and any chain's view. No I/O and no wording."""
 
 from tomworld.world.chains import Chain, chains, collapse
-from tomworld.world.percepts import Claimed, Event, Gone, Heard, Opened, Percept, Shown, Stated
+from tomworld.world.event import Event
+from tomworld.world.percepts import Claimed, Gone, Heard, Opened, Percept, Shown, Stated
 from tomworld.world.scene import Scene
 from tomworld.world.step import Step
 from tomworld.world.view import Belief, Place, View

@@ -1,11 +1,13 @@
 """A chain (A, B, C) stands for "A thinks that B thinks that C thinks"."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from enum import IntEnum
 from itertools import groupby
 
 Chain = tuple[str, ...]
-Standpoint = tuple[str, frozenset[str]]
+Standpoint = tuple[str, frozenset[str], Chain]
+
+_NOBODY: frozenset[str] = frozenset()
 
 
 def collapse(chain: Iterable[str]) -> Chain:
@@ -22,11 +24,27 @@ def chains(people: Sequence[str], max_order: int) -> list[Chain]:
     return found
 
 
-@lru_cache(maxsize=4096)
-def standpoint(chain: Chain, is_plain: bool) -> Standpoint:
-    """All that decides what reaches a chain: its first person, and the set of the later ones.
+class Secrecy(IntEnum):
+    """The most that happens in a story, which decides how many chains share one view."""
 
-    In a plain story, where nobody peeks or is distracted, it is all one who comes first.
+    NONE = 0
+    UNNOTICED = 1
+    NOTICED = 2
+
+
+def standpoint(chain: Chain, secrecy: int) -> Standpoint:
+    """All that decides what reaches a chain: its first person, its later ones, and their order.
+
+    The order is left out unless something is noticed. If nobody even peeks or is distracted, it
+    does not matter who comes first.
     """
-    others = frozenset(collapse(chain)[1:])
-    return (min(chain), frozenset(chain)) if is_plain and others else (chain[0], others)
+    if len(chain) == 1:
+        return chain[0], _NOBODY, ()
+    people = frozenset(chain)
+    if len(people) < len(chain):
+        chain = collapse(chain)
+        if len(chain) == 1:
+            return chain[0], _NOBODY, ()
+    if not secrecy:
+        return min(chain), people, ()
+    return chain[0], frozenset(chain[1:]), chain if secrecy == Secrecy.NOTICED else ()

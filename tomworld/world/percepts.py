@@ -1,4 +1,4 @@
-"""What an action lets people learn, and whom it reaches."""
+"""What an action lets people learn."""
 
 from typing import NamedTuple, Protocol
 
@@ -7,16 +7,6 @@ from tomworld.world.view import Belief, Place, View
 
 class Percept(Protocol):
     def teach(self, view: View) -> None: ...
-
-
-class Event(NamedTuple):
-    """Reaches a chain whose first person is a perceiver and whose others are in the audience."""
-
-    audience: frozenset[str]
-    perceivers: frozenset[str]
-    percepts: tuple[Percept, ...]
-    speaker: str | None = None
-    """Set for a claim, which leaves the speaker's own belief as it is."""
 
 
 class Shown(NamedTuple):
@@ -95,8 +85,8 @@ class Present(NamedTuple):
     def teach(self, view: View) -> None:
         room, people = self
         believed = view.people
-        for person in tuple(believed):
-            if person not in people and believed[person] == room:
+        for person in believed.keys() - people:
+            if believed[person] == room:
                 del believed[person]
         for person in people:
             believed[person] = room

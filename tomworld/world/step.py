@@ -2,7 +2,9 @@
 
 from tomworld.errors import StoryError
 from tomworld.limits import MAX_PEOPLE
-from tomworld.world.percepts import Claimed, Event, Percept, Present, in_plain_sight
+from tomworld.world.chains import Chain, Secrecy
+from tomworld.world.event import Event
+from tomworld.world.percepts import Claimed, Percept, Present, in_plain_sight
 from tomworld.world.scene import NOBODY, Scene
 from tomworld.world.view import Belief, Place
 
@@ -13,21 +15,22 @@ class Step:
     __slots__ = (
         "_audience",
         "_before",
+        "_noticed",
         "_perceivers",
         "_percepts",
         "_room",
         "_speaker",
-        "is_plain",
         "number",
         "scene",
+        "secrecy",
     )
 
     def __init__(self, before: Scene, number: int) -> None:
         self._before = before
         self.scene = before.copy()
         self.number = number
-        self.is_plain = True
-        """Nobody peeks or is distracted."""
+        self.secrecy = 0
+        self._noticed: tuple[Chain, ...] = ()
         self._room: str | None = None
         self._audience = self._perceivers = NOBODY
         self._percepts: list[Percept] = []
@@ -69,8 +72,14 @@ class Step:
         self._audience = self._perceivers = frozenset(people)
 
     def modify(
-        self, actor: str | None, distracted: tuple[str, ...], peeking: tuple[str, ...]
+        self,
+        actor: str | None,
+        distracted: tuple[str, ...],
+        peeking: tuple[str, ...],
+        noticed: tuple[Chain, ...] = (),
     ) -> None:
+        if not (distracted or peeking or noticed):
+            return
         for person in distracted:
             if person == actor:
                 raise StoryError(f"{person} is the actor, and so cannot be distracted")
@@ -80,9 +89,24 @@ class Step:
             if person in self._audience:
                 raise StoryError(f"{person} is in the audience, and so cannot be peeking")
             self._name_person(person)
-        if distracted or peeking:
-            self.is_plain = False
-            self._perceivers = self._audience.difference(distracted).union(peeking)
+        self._perceivers = self._audience.difference(distracted).union(peeking)
+        for path in noticed:
+            self._check_path(path, (*noticed, *((person,) for person in (*distracted, *peeking))))
+        self._noticed = noticed
+        self.secrecy = Secrecy.NOTICED if noticed else Secrecy.UNNOTICED
+
+    def _check_path(self, path: Chain, secrets: tuple[Chain, ...]) -> None:
+        if len(path) < 2 or path[0] == path[1]:
+            cause = "a path names someone, and then another person whom they noticed"
+        elif path[0] not in self._perceivers:
+            cause = f"{path[0]} does not perceive the action, and so notices nothing"
+        elif path[1:] in secrets:
+            return
+        elif len(path) == 2:
+            cause = f"{path[1]} is neither peeking nor distracted"
+        else:
+            cause = f"{list(path[1:])} must be among the paths too"
+        raise StoryError(f"noticed {list(path)}: {cause}")
 
     @property
     def audience(self) -> frozenset[str]:
@@ -137,7 +161,11 @@ class Step:
         # Those who are still in the room see who is there anyway.
         if self._room is not None and not self._perceivers <= scene.rooms[self._room]:
             percepts = [*percepts, Present(self._room, scene.rooms[self._room])]
-        events = [Event(self._audience, self._perceivers, tuple(percepts), self._speaker)]
+        events = [
+            Event(self._audience, self._perceivers, tuple(percepts), self._speaker, self._noticed)
+        ]
+        if scene.is_all_hidden and scene.rooms is self._before.rooms:
+            return (events[0],)
         for room, people in scene.rooms.items():
             if not people:
                 continue

@@ -64,5 +64,5 @@ class View:
         if fact == "topic":
             return "yes" if subject in self.topics else "no"
         raise TomworldError(
-            f"unknown fact {fact!r}: choose container, room, whereabouts, state or topic"
+            f"unknown fact {fact!r}: choose container, room, whereabouts, state, topic or knows"
         )

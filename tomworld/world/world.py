@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, Protocol, Self, TypeVar
 from tomworld.errors import StoryError
 from tomworld.limits import MAX_ACTIONS
 from tomworld.world.chains import Chain, Standpoint, standpoint
-from tomworld.world.percepts import Event
+from tomworld.world.event import Event
 from tomworld.world.scene import Scene
 from tomworld.world.step import Step
 from tomworld.world.view import View
@@ -28,7 +28,7 @@ class World(Generic[A]):
     costs the same at every order.
     """
 
-    __slots__ = ("_is_plain", "_views", "action", "before", "events", "length", "scene")
+    __slots__ = ("_secrecy", "_views", "action", "before", "events", "length", "scene")
 
     action: A
     """The last action. Like `before`, it is unset in the empty world."""
@@ -37,13 +37,13 @@ class World(Generic[A]):
     """The last action's own event, then the sight of each room."""
     length: int
     scene: Scene
-    _is_plain: bool
+    _secrecy: int
     _views: dict[Chain | Standpoint, View]
 
     def __new__(cls, actions: Iterable[A] = (), open_containers: Iterable[str] = ()) -> Self:
         world = object.__new__(cls)
         world.scene = Scene(frozenset(open_containers))
-        world.events, world.length, world._views, world._is_plain = (), 0, {}, True
+        world.events, world.length, world._views, world._secrecy = (), 0, {}, 0
         for action in actions:
             world = world.then(action)
         return world
@@ -60,7 +60,7 @@ class World(Generic[A]):
         world = object.__new__(type(self))
         world.action, world.before, world.length = action, self, step.number
         world.scene, world.events, world._views = step.scene, step.events(), {}
-        world._is_plain = self._is_plain and step.is_plain
+        world._secrecy = max(self._secrecy, step.secrecy)
         return world
 
     def at(self, step: int) -> Self:
@@ -86,13 +86,13 @@ class World(Generic[A]):
     def view(self, chain: Sequence[str] = ()) -> View:
         """What the chain believes. The result is shared: do not change it."""
         views, chain = self._views, tuple(chain)
-        if chain in views:
-            return views[chain]
-        if not chain:
-            return views.setdefault(chain, self.scene.view())
-        if (key := standpoint(chain, self._is_plain)) not in views:
-            views[key] = self._replay(key)
-        return views.setdefault(chain, views[key])
+        if (view := views.get(chain)) is None:
+            if not chain:
+                view = self.scene.view()
+            elif (view := views.get(key := standpoint(chain, self._secrecy))) is None:
+                view = views[key] = self._replay(key)
+            views[chain] = view
+        return view
 
     def _replay(self, key: Standpoint) -> View:
         unread, world = [], self
@@ -100,10 +100,10 @@ class World(Generic[A]):
             unread.append(world.events)
             world = world.before
         view = world._views[key].copy() if world.length else View({}, {})
-        first, others = key
+        first = key[0]
         for events in reversed(unread):
-            for audience, perceivers, percepts, speaker in events:
-                if first in perceivers and others <= audience and (others or first != speaker):
-                    for percept in percepts:
+            for event in events:
+                if first in event.perceivers and event.teaches(key):
+                    for percept in event.percepts:
                         percept.teach(view)
         return view

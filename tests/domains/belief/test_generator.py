@@ -12,13 +12,11 @@ from tomworld.actions import Carry, Enter, Leave, Look, Move, Story, Tell
 from tomworld.contexts import builtin_contexts
 from tomworld.domains.belief.generator.cast_pool import CastPool
 from tomworld.domains.belief.questions import ask, question_about
-from tomworld.domains.belief.questions.builder import is_fair
 from tomworld.domains.belief.requirements import Requirements
 from tomworld.domains.belief.structure import outline_of, structure_of
 from tomworld.errors import TomworldError
 from tomworld.puzzles.sampler import sample
 from tomworld.seeds import random_for
-from tomworld.stats.counts import Stats
 
 PAPER = [
     "move",
@@ -36,6 +34,8 @@ ACTION_SETS = [
     *(f"{actions},peek,distract" for actions in PAPER),
     "move,lie,info-public",
     "move,look,info-private",
+    "move,info,peek,notice",
+    "state,chat,distract,notice",
 ]
 
 
@@ -94,6 +94,7 @@ def test_large_stories_with_everything_mixed():
         {"objects": 12},
         {"containers": 12},
         {"max_actions": 6},
+        {"min_actions": 40},
     ],
     ids=str,
 )
@@ -105,6 +106,7 @@ def test_counts_are_exact(counts):
         found["moves"] = sum(action.is_move for action in story.actions)
         found["open_share"] = len(story.open_containers) / len(scene.containers)
         assert all(found.get(name, value) == value for name, value in counts.items())
+        assert story.length >= counts.get("min_actions", 0)
         check_gold(record)
 
 
@@ -118,7 +120,12 @@ def test_counts_are_exact(counts):
         ({"actions": "move,carry,chat", "moves": 2}, "needs `moves` 3"),
         ({"moves": 20, "max_actions": 15}, "`max_actions` 15 is too few"),
         ({"people": 1}, "`people` must be from 2"),
-        ({"actions": "chat-public", "people": 2}, "found no story"),
+        ({"actions": "chat-public", "people": 2}, "found no story.*add move to `actions`"),
+        ({"actions": "lie"}, "add move to `actions`"),
+        ({"actions": "move,notice"}, "add peek or distract"),
+        ({"facts": "topic"}, "add chat to `actions`"),
+        ({"facts": "colour"}, "`facts` must be one of"),
+        ({"min_actions": 30, "max_actions": 20}, "`min_actions` 30 is more"),
         ({"actions": "chat", "certify": 2}, "needs move"),
         ({"certify": 4, "people": 3}, "needs `people` 4"),
         ({"people": 20, "max_order": 6, "max_actions": 50}, "lower .*max.order"),
@@ -155,43 +162,27 @@ def test_a_story_depends_on_its_seed_and_index_alone():
     assert not {r.id for r in sample(seed=0)} & {r.id for r in sample(seed=1)}
 
 
-@pytest.mark.parametrize("order", [1, 2, 3, 4, 5])
-@pytest.mark.parametrize("actions", ["move", "move,carry,info,peek,distract"])
-def test_certified_stories_have_no_shortcut(order, actions):
-    for record in sample(Requirements(actions=actions, certify=order), 4 if order < 5 else 1):
-        question = next(q for q in record.questions if q.order == order and q.is_certified)
-        check_gold(record)
-        flags = Reference(record.story.to_dict(), order).flags(
-            question.chain, "container", question.subject
-        )
-        assert flags["shortcut_free"] and flags["effective_order"] == order
-        assert set(actions.split(",")) <= record.story.kinds
+def test_facts_choose_the_questions():
+    for facts in ("knows", "container,knows", "whereabouts", "memory"):
+        records = list(sample(Requirements(facts=facts), 20))
+        assert {q.fact for record in records for q in record.questions} == set(facts.split(","))
+    assert "knows" not in {q.fact for record in sample(stories=20) for q in record.questions}
 
 
-def test_certified_stories_differ_in_structure():
-    records = sample(Requirements(actions="move", certify=4), 1000)
-    assert len({structure_of(record.story) for record in records}) >= 900
+def test_to_know_by_luck_is_not_asked_about():
+    moves = [Move("Anne", "key", container) for container in ("box", "jar", "box")]
+    story = Story(
+        [Enter("Anne", "hall"), Enter("Beth", "hall"), moves[0], Leave("Beth"), *moves[1:]]
+    )
+    assert question_about(story, ["Beth"], "knows", "key").answer == "yes"
+    assert not question_about(story, ["Beth"], "knows", "key", fair=True)
+    assert question_about(story, ["Anne"], "knows", "key", fair=True)
 
 
-@pytest.mark.parametrize("actions", ["move", "move,info", "all", "chat-public"])
-def test_balanced_sets_leave_every_baseline_near_chance(actions):
-    def leads(balance):
-        baselines = Stats(sample(actions, 150, balance=balance)).to_dict()["baselines"]
-        return [
-            abs(row["accuracy"] - row["chance"])
-            for name, row in baselines.items()
-            if not name.endswith(("room", "whereabouts"))
-        ]
-
-    assert max(leads(balance=True)) < 0.05 < max(leads(balance=False))
-
-
-@pytest.mark.parametrize("balance", [False, True])
-def test_no_baseline_beats_chance_on_certified_questions(balance):
-    stats = Stats(sample(Requirements(certify=3), 200, balance=balance)).to_dict()
-    baselines = stats["baselines" if balance else "certified_baselines"]
-    assert len(baselines) == 7
-    assert all(row["accuracy"] - row["chance"] < 0.05 for row in baselines.values())
+def test_nobody_lies_to_someone_who_believes_the_lie():
+    start = [Enter("Beth", "hall"), Move("Beth", "key", "box"), Leave("Beth")]
+    lie = Tell("Anne", "key", to="Beth", container="box")
+    assert not lie.is_fair(Story([*start, Enter("Anne", "hall"), Move("Anne", "key", "jar"), lie]))
 
 
 @pytest.mark.parametrize(
@@ -206,7 +197,8 @@ def test_twins_differ_in_one_perception_and_in_an_answer(wanted):
         for record in pair:
             check_gold(record)
             deeds = [s for s in record.story.steps if not isinstance(s.action, Enter | Leave)]
-            perceived.append({(i, p) for i, s in enumerate(deeds) for p in s.events[0].perceivers})
+            events = list(enumerate(s.events[0] for s in deeds))
+            perceived.append({(i, p) for i, e in events for p in (*e.perceivers, *e.noticed)})
         assert len(perceived[0] ^ perceived[1]) == 1
         answers = {q.question: q.answer for q in pair[0].questions}
         assert any(answers.get(q.question, q.answer) != q.answer for q in pair[1].questions)
@@ -252,7 +244,7 @@ def test_a_walk_that_someone_must_have_seen_is_not_asked_about():
     together = [Enter(person, "kitchen") for person in ("Anne", "Beth", "Carl")]
     story = Story([*together, Enter("Carl", "hall")])
     about_anne = ("Carl", "Beth"), "whereabouts", "Anne"
-    assert is_fair(story, question_about(story, *about_anne))
+    assert question_about(story, *about_anne, fair=True)
     story = story.then(Enter("Anne", "hall"))
     assert question_about(story, *about_anne).answer == "kitchen"
-    assert not is_fair(story, question_about(story, *about_anne))
+    assert not question_about(story, *about_anne, fair=True)

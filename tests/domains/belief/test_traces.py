@@ -126,7 +126,7 @@ def test_the_words_of_a_second_order_trace():
         "Step 3: Anne put the flute in the trunk. "
         "Beth perceived this, and took it that Anne did too.",
         "Step 5: Beth moved the flute from the trunk to the satchel. "
-        "Anne secretly watched this, and nobody noticed. "
+        "Anne secretly watched this through a gap in the door, and nobody noticed. "
         "Beth perceived this, but had no reason to think that Anne did.",
         "So at the end, Beth thinks that Anne thinks that the flute is in the trunk.",
         "Answer: trunk",

@@ -5,17 +5,26 @@ from random import Random
 from typing import Any, ClassVar
 
 from tomworld.contexts import Context
-from tomworld.domains.belief.generator.balance import Balance
 from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.edits import edited
 from tomworld.domains.belief.generator.random_actions import extended
 from tomworld.domains.belief.generator.spec import make_spec
 from tomworld.domains.belief.generator.stories import StoryGenerator
-from tomworld.domains.belief.generator.twins import differing, find_twin
+from tomworld.domains.belief.generator.twins import find_twin
 from tomworld.domains.belief.loader import check_field_names, story_from
 from tomworld.domains.belief.puzzle import BeliefPuzzle, GeneratedPuzzle
 from tomworld.domains.belief.requirements import Requirements
+from tomworld.errors import say_once
 from tomworld.puzzles import Domain, Question, register_domain
+
+_ACTIONS_BY_LEVEL = (
+    "move",
+    "move,info",
+    "move,info,peek",
+    "move,info,peek,distract",
+    "move,info,lie,peek,distract,notice",
+    "all",
+)
 
 
 @register_domain
@@ -23,6 +32,13 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
     name = "belief"
     options_type = Requirements
     puzzle_type = BeliefPuzzle
+    ladder: ClassVar = {
+        "people": [{"people": count} for count in (2, 3, 4, 5, 6, 8)],
+        "objects": [{"objects": count} for count in (1, 1, 2, 2, 3, 4)],
+        "length": [{"moves": count} for count in (2, 3, 5, 8, 12, 20)],
+        "order": [{"max_order": order} for order in (1, 2, 2, 3, 3, 4)],
+        "secrecy": [{"actions": actions} for actions in _ACTIONS_BY_LEVEL],
+    }
     example_options: ClassVar = {"actions": "move,info", "moves": 2, "max_actions": 10}
 
     def __init__(
@@ -34,7 +50,12 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         super().__init__(options, contexts, balance)
         self.spec = make_spec(options, balance=balance)
         self.generator = StoryGenerator(self.spec, contexts)
-        self._balance = Balance(self.spec.certify)
+        if (self.spec.certify or 0) > 1 and not self.spec.order_sensitive:
+            lacking = "peek or distract" + (", and notice," if self.spec.certify != 2 else "")
+            say_once(
+                "With these `actions`, certified questions are not order-sensitive. "
+                f"Add {lacking} to make them so."
+            )
 
     @classmethod
     def load(cls, line: Mapping[str, Any], max_order: int) -> BeliefPuzzle | None:
@@ -78,20 +99,6 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
     def twin(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
         twin = (draft := _draft(puzzle)) and find_twin(draft, self.generator.accepts, random)
         return GeneratedPuzzle.from_draft(twin, puzzle.questions()) if twin else None
-
-    def balanced(
-        self, group: Sequence[tuple[BeliefPuzzle, list[Question]]], random: Random
-    ) -> list[list[Question]] | None:
-        """Twins are kept together, and only while a question still tells them apart."""
-        chosen = self._balance.choose(group, random)
-        kept = [[q for q in asked if not q.chain or id(q) in chosen] for _, asked in group]
-        if not all(any(q.chain and q.interesting for q in questions) for questions in kept):
-            return None
-        if len(kept) == 2 and not differing(*kept):
-            return None
-        for (puzzle, _), questions in zip(group, kept, strict=True):
-            self._balance.keep(puzzle, questions)
-        return kept
 
 
 def _draft(puzzle: BeliefPuzzle) -> Draft | None:

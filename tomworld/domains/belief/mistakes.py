@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from tomworld.actions import Story
+from tomworld.domains.belief.facts import ContainerFact, Fact, RoomFact, fact_of
 from tomworld.puzzles.mistake import Match, Mistake
 from tomworld.puzzles.question import Question
 from tomworld.world import Chain, collapse
-
-FACTS = ("container", "room", "whereabouts", "state", "topic")
 
 
 def mistake_behind(story: Story, question: Question, choice: str) -> Mistake:
@@ -18,10 +17,9 @@ def mistake_behind(story: Story, question: Question, choice: str) -> Mistake:
     chain = collapse(question.chain)
 
     def agrees(moment: Story, viewer: Chain) -> bool:
-        answer = moment.view(viewer).answer(fact, question.subject, question.state)
-        return question.as_option(answer) == choice
+        return question.as_option(fact.answer(moment, viewer)) == choice
 
-    if agrees(story, ()):
+    if agrees(story, fact.truth(chain)):
         return Mistake(Match.REALITY)
     for shorter in _shorter(chain):
         if agrees(story, shorter):
@@ -34,23 +32,20 @@ def mistake_behind(story: Story, question: Question, choice: str) -> Mistake:
 
 def belief_changes(story: Story, question: Question) -> int | None:
     """The number of steps that changed the chain's answer. Its first answer counts as one."""
-    if not question.chain or question.fact not in FACTS:
+    if not question.chain or not (fact := fact_of(question)):
         return None
-    matter = question.fact, question.subject, question.state
-    answers = [step.view(question.chain).answer(*matter) for step in (story.at(0), *story.steps)]
+    answers = [fact.answer(step, question.chain) for step in (story.at(0), *story.steps)]
     return sum(old != new for old, new in pairwise(answers))
 
 
-def _fact_of(story: Story, question: Question) -> str | None:
+def _fact_of(story: Story, question: Question) -> Fact | None:
     """A memory of an object's place is compared with that place at other times."""
-    if question.fact in FACTS:
-        return question.fact
     if question.fact == "memory" and question.subject in story.scene.objects:
         if question.answer in story.scene.containers:
-            return "container"
+            return ContainerFact(question.subject)
         if question.answer in story.scene.rooms:
-            return "room"
-    return None
+            return RoomFact(question.subject)
+    return fact_of(question)
 
 
 def _shorter(chain: Chain) -> Iterator[Chain]:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from tomworld.actions import Enter, Leave, Story
+from tomworld.domains.belief.facts import fact_of
 from tomworld.puzzles.question import YES_NO, Question
 
 
@@ -39,12 +40,11 @@ class OptionFeatures:
         point(question.answer, "gold")
         if chain:
             point(question.answer, f"gold {fact} false={question.false_belief} order={len(chain)}")
-        if fact != "memory":
-            matter = fact, question.subject, question.state
-            point(self._story.view().answer(*matter), "real")
+        if asked := fact_of(question):
+            point(asked.answer(self._story, ()), "real")
             if len(chain) > 1:
-                point(self._story.view(chain[:1]).answer(*matter), "first person's own")
-                point(self._story.view(chain[-1:]).answer(*matter), "last person's own")
+                point(asked.answer(self._story, chain[:1]), "first person's own")
+                point(asked.answer(self._story, chain[-1:]), "last person's own")
         if question.options == YES_NO:
             point("yes", f"yes {fact}")
             steps = self._steps_naming(question.state or question.subject)

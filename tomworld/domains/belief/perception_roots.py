@@ -47,9 +47,13 @@ _EXAMPLES = (
 
 
 def perception_roots(moment: Story, people: Sequence[str]) -> tuple[Root, ...]:
-    """Empty unless the action is a move or a change that someone else saw or missed."""
+    """Empty unless the action is a move or a change that someone else saw or missed, unnoticed."""
     action = moment.action
-    if not isinstance(action, Move | Change) or type(action) not in (Move, Change):
+    if (
+        not isinstance(action, Move | Change)
+        or type(action) not in (Move, Change)
+        or action.noticed
+    ):
         return ()
     return tuple(_roots(action, moment, people))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tomworld.actions import Carry, Change, Chat, Enter, Leave, Look, Move, Noticeable, Place, Tell
 from tomworld.actions.action import Moment
-from tomworld.english import giving, having, inside, listed
+from tomworld.english import giving, inside, listed
 from tomworld.puzzles.step import Check, check
 
 MAX_NAMED = 2
@@ -38,11 +38,20 @@ def aside_checks(step: Moment) -> Iterator[Check]:
         missed = f"{person} missed what happened."
         yield check("perception", missed, f"{person} {saw} what happened.")
         lapse = f"that {person} was distracted"
-        yield check("secrecy", f"{actor} did not notice {lapse}.", f"{actor} noticed {lapse}.")
+        if (actor, person) not in action.noticed:
+            yield check("secrecy", f"{actor} did not notice {lapse}.", f"{actor} noticed {lapse}.")
     for person in action.peeking:
         missed = f"{person} missed what happened."
         yield check("perception", f"{person} {saw} what happened.", missed)
-        yield check("secrecy", f"{person} went unnoticed.", f"Someone noticed {person}.")
+        if all(path[-1] != person for path in action.noticed):
+            yield check("secrecy", f"{person} went unnoticed.", f"Someone noticed {person}.")
+    for first, second, *_ in action.noticed:
+        reverse = [f"{second} noticed {first}."] * all(
+            p[:2] != (second, first) for p in action.noticed
+        )
+        yield check(
+            "secrecy", f"{first} noticed {second}.", f"{first} did not notice {second}.", *reverse
+        )
 
 
 def onlooker_checks(step: Moment, people: Sequence[str], with_asides: bool) -> Iterator[Check]:
@@ -146,6 +155,7 @@ def _look(action: Look, before: Moment, other: str) -> Iterator[Check]:
         yield check("detail", empty, f"There was something {inside(container)}.")
     if is_closed:
         yield check("detail", f"{person} closed the {container}.", *_left_open(container, before))
+    if is_closed and len(before.scene.rooms[before.scene.people[person] or ""]) > 1:
         shown = f"Everyone there could see inside the {container}."
         yield check("perception", shown, f"Only {person} could see inside the {container}.")
     yield check("addition", None, _left(person), *_handled(person, before))
@@ -159,20 +169,13 @@ def _chat(action: Chat, before: Moment, other: str) -> Iterator[Check]:
 
 
 def _tell(action: Tell, before: Moment, other: str) -> Iterator[Check]:
-    person, claim, hearer = action.person, claim_of(action), action.to or other
+    person, claim, hearer = action.person, action.claim(past=True), action.to or other
     yield check("event", f"{person} said that {claim}.", f"{hearer} said that {claim}.")
     yield from _listeners(action, before)
     doubted = f"{action.to or 'Someone'} did not believe {person}."
     yield check(
         "addition", None, _left(person), f"{person} picked up the {action.object}.", doubted
     )
-
-
-def claim_of(tell: Tell) -> str:
-    if tell.state is not None:
-        return f"the {tell.object} {having(tell.state, past=True)}"
-    where = inside(tell.container) if tell.container else f"in the {tell.room}"
-    return f"the {tell.object} was {where}"
 
 
 def _listeners(talk: Chat | Tell, before: Moment) -> Iterator[Check]:

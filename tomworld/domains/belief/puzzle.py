@@ -8,13 +8,17 @@ from typing import Any, Self
 from tomworld.actions import Story, rules_for
 from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.spec import Spec
-from tomworld.domains.belief.generator.stories import questions_of
 from tomworld.domains.belief.loader import story_from
 from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
 from tomworld.domains.belief.option_features import OptionFeatures
 from tomworld.domains.belief.perception_roots import UNNOTICED
 from tomworld.domains.belief.questions import ask
-from tomworld.domains.belief.questions.baselines import guesses
+from tomworld.domains.belief.questions.baselines import (
+    blind_features,
+    latest_perceived,
+    shorter_chain_guesses,
+)
+from tomworld.domains.belief.questions.generated import questions_of
 from tomworld.domains.belief.questions.panel import panel_for
 from tomworld.domains.belief.steps import names_of, steps_of
 from tomworld.domains.belief.structure import outline_of, structure_of
@@ -95,7 +99,13 @@ class BeliefPuzzle(Puzzle):
         return self._option_features.of(question)
 
     def guesses(self, question: Question) -> dict[str, str | None]:
-        return guesses(self.story, question)
+        return shorter_chain_guesses(self.story, question)
+
+    def certified_guesses(self, question: Question) -> dict[str, str | None]:
+        return {"latest that all perceived": latest_perceived(self.story, question)}
+
+    def blind_features(self, question: Question) -> Mapping[str, Mapping[str, float]]:
+        return blind_features(self.story, question)
 
     @cached_property
     def _option_features(self) -> OptionFeatures:

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from tomworld.actions import Story
 from tomworld.domains.belief.questions import ask, question_about
+from tomworld.domains.belief.steps import names_of
 from tomworld.puzzles import Record
 
 
-def asked_again(record: Record, max_order: int) -> Record:
+def asked_again(record: Record, max_order: int, facts: str | None = None) -> Record:
     """With every question up to that order, and its own deeper ones, answered afresh."""
     if (story := record.story) is None:
         return record
@@ -15,10 +17,26 @@ def asked_again(record: Record, max_order: int) -> Record:
         for old in record.questions
         if old.order > max_order and all(person in story.scene.people for person in old.chain)
     ]
-    questions = ask(story, max_order) + [question for question in deeper if question]
+    questions = ask(story, max_order, facts) + [question for question in deeper if question]
     if record.source.get("command") == "import":  # It keeps its authors' words.
         text, stale = record.text, {"import"}
     else:  # If its actions were edited, what was written about the old ones no longer holds.
-        text = story.text
-        stale = set() if text == record.text else {"prose", "narration", "search", "twin"}
+        text, stale = story.text, {"prose", "narration", "search", "twin"}
+        if _tells_the_same(record, story):
+            text, stale = record.text, set()
     return replace(record, text=text, questions=questions).with_fields(**dict.fromkeys(stale))
+
+
+def _tells_the_same(record: Record, story: Story) -> bool:
+    """An earlier release had other words for some actions, but the same names in the same order."""
+    if record.text == story.text:
+        return True
+    names = names_of(story)
+    if names.mentions(record.text) != names.mentions(story.text):
+        return False
+    stored = (question for question in record.questions if question.is_belief)
+    return record.text.count(". ") == story.text.count(". ") and all(
+        story.view(q.chain).answer(q.fact, q.subject, q.state) == q.answer
+        for q in stored
+        if q.fact != "knows"
+    )

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tomworld.actions import parse_kinds
+from tomworld.domains.belief.facts import parse_facts
 from tomworld.limits import MAX_ACTIONS, MAX_ORDER, MAX_PEOPLE
 from tomworld.puzzles import Options, option
 
 MAX_CERTIFIED = 5
+USUAL_ACTIONS = "move,info"
+CERTIFIED_ACTIONS = "move,info,peek,distract,notice"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,9 +18,10 @@ class Requirements(Options):
     """Counts are exact. Those left as None take a default that fits the rest."""
 
     actions: str | Sequence[str] = option(
-        "move,info",
-        "Any of move, carry, state, look, chat, info, lie, peek and distract, or all. "
-        "chat and info also come with -private and -public.",
+        None,
+        "Any of move, carry, state, look, chat, info, lie, peek, distract and notice, or all. "
+        f"chat and info also come with -private and -public. Default: {USUAL_ACTIONS}, or "
+        f"{CERTIFIED_ACTIONS} with --certify.",
     )
     people: int | None = option(None, "People in each story: 3 by default.", (2, MAX_PEOPLE))
     rooms: int | None = option(None, "Rooms in each story: 1, or 2 with carry.", (1, 50))
@@ -32,9 +36,20 @@ class Requirements(Options):
     )
     max_order: int = option(2, "The longest chain of people to ask about.", (1, MAX_ORDER))
     certify: int | None = option(
-        None, "Give each story a question of this order with no shortcut.", (1, MAX_CERTIFIED)
+        None, "Give each story questions of this order with no shortcut.", (1, MAX_CERTIFIED)
+    )
+    min_actions: int | None = option(None, "The shortest story.", (1, MAX_ACTIONS))
+    facts: str | Sequence[str] | None = option(
+        None,
+        "What to ask: any of container, room, whereabouts, state, topic, knows and memory, or all. "
+        "Default: all but knows.",
     )
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "actions", parse_kinds(self.actions))
+        actions = self.actions
+        if actions is None:
+            actions = USUAL_ACTIONS if self.certify in (None, 1) else CERTIFIED_ACTIONS
+        object.__setattr__(self, "actions", parse_kinds(actions))
         super().__post_init__()
+        if self.facts is not None:
+            object.__setattr__(self, "facts", parse_facts(self.facts))

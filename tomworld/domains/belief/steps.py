@@ -8,11 +8,10 @@ from tomworld.actions.talking import is_by_phone
 from tomworld.domains.belief.perception_roots import perception_roots
 from tomworld.domains.belief.prose_checks import (
     aside_checks,
-    claim_of,
     deed_checks,
     onlooker_checks,
 )
-from tomworld.english import having, inside, listed
+from tomworld.english import listed
 from tomworld.puzzles.names import Names
 from tomworld.puzzles.step import OPENING, Implied, Step, Talk, check
 
@@ -66,6 +65,7 @@ def step_for(moments: Sequence[Story], names: Names) -> Step:
         aside=aside,
         checks=tuple(checks),
         checks_with_aside=tuple(checks_with_aside),
+        keeps_aside=bool(getattr(action, "noticed", ())),
         talk=_talk(last, people),
     )
     if roots := perception_roots(last, people):
@@ -122,7 +122,8 @@ def _talk(moment: Story, people: Sequence[str]) -> Talk | None:
         point = f"{person} brings up {talk.topic}."
         checks = [check("event", f"{person} talked about {talk.topic}.")]
     else:
-        point, claim = f"{person} says that {_claim_now(talk, before)}.", claim_of(talk)
+        home = f" in the {before.scene.containers[talk.container]}" if talk.container else ""
+        point, claim = f"{person} says that {talk.claim()}{home}.", talk.claim(past=True)
         checks = [
             check("event", f"{person} said that {claim}.", f"{hearers[0]} said that {claim}."),
             check(
@@ -138,12 +139,3 @@ def _talk(moment: Story, people: Sequence[str]) -> Talk | None:
     else:
         lead = f"{person} spoke with {talk.to} in private."
     return Talk((person, *hearers), Step(point, aside=aside, checks=tuple(checks)), lead)
-
-
-def _claim_now(tell: Tell, before: Story) -> str:
-    if tell.state is not None:
-        return f"the {tell.object} {having(tell.state)}"
-    if tell.container is None:
-        return f"the {tell.object} is in the {tell.room}"
-    home = before.scene.containers[tell.container]
-    return f"the {tell.object} is {inside(tell.container)} in the {home}"

@@ -6,8 +6,8 @@ from functools import reduce
 from itertools import starmap
 
 from tomworld.actions import Action, Enter, Leave, Story
+from tomworld.domains.belief.facts import facts_in
 from tomworld.domains.belief.questions import certified_questions
-from tomworld.domains.belief.questions.builder import matters_in
 from tomworld.errors import StoryError
 from tomworld.seeds import digest
 from tomworld.world import Chain, chains
@@ -31,13 +31,13 @@ def outline_of(story: Story, max_order: int = 2, certify: int | None = None) -> 
     asked = chains(list(story.scene.people), max_order)
     if certify:
         asked += [question.chain for question in certified_questions(story, certify)]
-    matters = [matter[:3] for matter in matters_in(story)]
+    facts = [(fact.name, fact.subject, fact.state) for fact in facts_in(story)]
 
-    wanted = [(chain, [story.view(chain).answer(*m) for m in matters]) for chain in asked]
+    wanted = [(chain, [story.view(chain).answer(*m) for m in facts]) for chain in asked]
 
     def is_same(other: Story) -> bool:
         return all(
-            list(starmap(other.view(chain).answer, matters)) == answers for chain, answers in wanted
+            list(starmap(other.view(chain).answer, facts)) == answers for chain, answers in wanted
         )
 
     core = _without_idle_actions(story, is_same)
@@ -81,12 +81,13 @@ def _is_walk_of(action: Action, person: str) -> bool:
     return isinstance(action, Enter | Leave) and action.person == person
 
 
-def _part_of(person: str, deeds: Sequence[Story]) -> list[tuple[bool, bool, bool]]:
+def _part_of(person: str, deeds: Sequence[Story]) -> list[tuple[object, ...]]:
     return [
         (
             getattr(step.action, "person", None) == person,
             person in step.events[0].audience,
             person in step.events[0].perceivers,
+            *sorted(len(path) for path in step.events[0].noticed if path[0] == person),
         )
         for step in deeds
     ]
@@ -124,6 +125,12 @@ class _Numbering:
             if field in _PEOPLE:
                 named = value if isinstance(value, list) else [value]
                 value = sorted(self.of("person", name) for name in named) if people else None
+            elif field == "noticed":
+                value = (
+                    sorted([self.of("person", p) for p in path] for path in value)
+                    if people
+                    else None
+                )
             elif field == "state":
                 value = self.of(field, (fields.get("object"), value))
             elif field in ("room", "object", "container", "topic"):

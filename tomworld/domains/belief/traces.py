@@ -1,18 +1,24 @@
 """Why a question has its answer, step by step, in the engine's own terms."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tomworld.actions import Story
-from tomworld.domains.belief.questions.memory import memory_questions
-from tomworld.english import having, inside, listed
+from tomworld.domains.belief.facts import (
+    FACTS,
+    MEMORY,
+    ContainerFact,
+    Fact,
+    KnowsFact,
+    WhereaboutsFact,
+    fact_of,
+)
+from tomworld.domains.belief.questions.memory import Memory, memories
+from tomworld.english import listed
 from tomworld.errors import TomworldError
-from tomworld.puzzles.question import YES_NO, Question
+from tomworld.puzzles.question import Question
 from tomworld.puzzles.trace import STYLES, Trace, TraceStep
 from tomworld.world import Chain, View, collapse
-
-_BELIEF_FACTS = ("container", "room", "whereabouts", "state", "topic")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,25 +43,24 @@ def trace(story: Story, question: Question, style: str = "explicit") -> Trace:
     if style not in STYLES:
         raise TomworldError(f"unknown trace style {style!r}: choose {' or '.join(STYLES)}")
     explicit = style == "explicit"
-    if question.fact == "memory":
-        remember = _remember_deed if question.options == YES_NO else _remember_place
-        return remember(story, question, explicit)
-    if question.fact not in _BELIEF_FACTS:
+    if question.fact == MEMORY:
+        return _remember(story, question, explicit)
+    if (fact := fact_of(question)) is None:
         raise TomworldError(f"the engine cannot trace the question {question.question!r}")
-    belief = _Belief(collapse(question.chain), question.fact, question.subject, question.state)
-    answer = story.answer(*belief)
-    if answer in YES_NO and belief.fact in ("state", "topic") and len(question.options) == 2:
-        answer = question.options[YES_NO.index(answer)]  # Imported sets have words of their own.
-    return Trace(belief.follow(story, explicit), f"So at the end, {belief.words(story)}.", answer)
+    chain = collapse(question.chain)
+    belief = _Belief(chain, ContainerFact(fact.subject) if type(fact) is KnowsFact else fact)
+    conclusion = f"So at the end, {belief.words(story)}."
+    if type(fact) is KnowsFact:
+        conclusion += f" Meanwhile, {belief._replace(chain=chain[:-1]).words(story)}."
+    answer = question.as_option(fact.answer(story, chain))
+    return Trace(belief.follow(story, explicit), conclusion, answer)
 
 
 class _Belief(NamedTuple):
     """What one chain believes about one fact."""
 
     chain: Chain
-    fact: str
-    subject: str
-    state: str | None
+    fact: Fact
 
     def follow(self, story: Story, explicit: bool) -> tuple[TraceStep, ...]:
         steps = []
@@ -68,68 +73,37 @@ class _Belief(NamedTuple):
             if explicit:
                 lead = "Now" if self._changes(step, self.chain) else "As before,"
                 parts.append(f"{lead if step.length > 1 else 'So far,'} {self.words(step)}.")
-            belief = step.view(self.chain).answer(*self[1:])
+            belief = self.fact.answer(step, self.chain)
             steps.append(_step(step, _reaches(step, self.chain), belief, parts))
         return tuple(steps)
 
     def words(self, moment: Story) -> str:
         """ "Anne thinks that Beth thinks that the apple is in the box"."""
-        held = self._held(moment.view(self.chain))
-        thing = self.subject if self.fact in ("whereabouts", "topic") else f"the {self.subject}"
-        if not self.chain:
-            return self._reality(thing, held)
-        who = "".join(f"{person} thinks that " for person in self.chain[:-1]) + self.chain[-1]
-        if self.fact == "topic":
-            return f"{who} {'knows' if held else 'does not know'} about {thing}"
-        if self.state is not None:
-            return f"{who} {'thinks' if held else 'does not think'} that {self._holds()}"
-        if held:
-            return f"{who} thinks that {thing} is {held}"
-        return f"{who} does not know where {thing} is"
-
-    def _reality(self, thing: str, held: str | None) -> str:
-        if self.fact == "topic":
-            return f"{thing} has {'' if held else 'not '}come up"
-        if self.state is not None:
-            return self._holds() if held else f"it is not true that {self._holds()}"
-        if self.fact == "whereabouts":
-            return f"{thing} is {held or 'in none of the rooms'}"
-        return f"{thing} is {held or 'not in the story yet'}"
-
-    def _holds(self) -> str:
-        return f"the {self.subject} {having(self.state or '')}"
-
-    def _held(self, view: View) -> str | None:
-        """A place in words, "yes", or None if the view holds nothing on the matter."""
-        answer = view.answer(*self[1:])
-        if self.fact in ("state", "topic"):
-            return answer if answer == "yes" else None
-        if self.fact == "container" and (place := view.place(self.subject)):
-            if place.container:
-                return inside(place.container)
-            return f"{'in the open' if place.exact else 'somewhere'} in the {place.room}"
-        return answer and f"in the {answer}"
+        return self.fact.statement(_thinker(self.chain), self.fact.held(moment.view(self.chain)))
 
     def _changes(self, step: Story, chain: Chain) -> bool:
-        return self._held(step.before.view(chain)) != self._held(step.view(chain))
+        return self.fact.held(step.before.view(chain)) != self.fact.held(step.view(chain))
 
     def _is_about(self, step: Story) -> bool:
         """Whether it changes the fact, or shows it or claims it to anyone."""
         if self._changes(step, ()):
             return True
         # Nearly every action shows who is there, which would make every step relevant.
-        return self.fact != "whereabouts" and self._held(_taught(step, View({}, {}))) is not None
+        return (
+            type(self.fact) is not WhereaboutsFact
+            and self.fact.held(_taught(step, View({}, {}))) is not None
+        )
 
     def _reasons(self, step: Story) -> list[str]:
         """Why the step does or does not teach the chain."""
         before = step.before.view(self.chain)
         told = _taught(step, before.copy()) if _reaches(step, self.chain) else before
-        if self._held(told) == self._held(step.view(self.chain)):
+        if self.fact.held(told) == self.fact.held(step.view(self.chain)):
             return [_reach(step, self.chain)]
         room, people = step.scene.people[self.chain[0]], list(dict.fromkeys(self.chain))
         together = " together" if len(people) > 1 else ""
         sight = f"{listed(people)} could then see{together} who and what was in the {room}."
-        was_taught = self._held(told) != self._held(before)
+        was_taught = self.fact.held(told) != self.fact.held(before)
         return [_reach(step, self.chain), sight] if was_taught else [sight]
 
 
@@ -139,15 +113,18 @@ def _taught(step: Story, view: View) -> View:
     return view
 
 
+def _thinker(chain: Chain) -> str:
+    return " thinks that ".join(chain)
+
+
 def _reaches(step: Story, chain: Chain) -> bool:
-    audience, perceivers, _, speaker = step.events[0]
-    if not chain:
-        return speaker is None
-    return chain[0] in perceivers and audience.issuperset(chain[1:]) and chain != (speaker,)
+    """A claim does not count as reaching reality, or the speaker's own belief."""
+    event = step.events[0]
+    return event.reaches(chain) and not (event.speaker and chain in ((), (event.speaker,)))
 
 
 def _reach(step: Story, chain: Chain) -> str:
-    audience, perceivers, _, speaker = step.events[0]
+    audience, perceivers, _, speaker, noticed = step.events[0]
     first, later = chain[0], list(dict.fromkeys(chain[1:]))
     if first not in perceivers and _arrivals(step, step.scene.people.get(first)):
         return f"{first} saw only the arrival{_without(step, first, later)}."
@@ -157,6 +134,8 @@ def _reach(step: Story, chain: Chain) -> str:
     if chain == (speaker,):
         return f"Saying so does not change what {first} believes."
     perceived = f"{first} perceived this{'' if first in audience else ' in secret'}"
+    if noticed and later:
+        return f"{perceived}. {_reach_in_turn(step, chain)}"
     if absent := [person for person in later if person not in audience]:
         if absent == [first]:
             return f"{perceived}, and nobody else knew that."
@@ -164,6 +143,23 @@ def _reach(step: Story, chain: Chain) -> str:
         return f"{perceived}, but had no reason to think that {listed(others)} did."
     others = [person for person in later if person != first]
     return f"{perceived}, and took it that {listed(others)} did too." if others else f"{perceived}."
+
+
+def _reach_in_turn(step: Story, chain: Chain) -> str:
+    """Where something was noticed, each person of the chain has to be taken in turn."""
+    event, sentences = step.events[0], list[str]()
+    for size in range(1, len(chain)):
+        who, person = _thinker(chain[:size]), chain[size]
+        is_there = person in event.audience
+        if not event.reaches(chain[: size + 1]):
+            how = (
+                "knows that {} was distracted" if is_there else "has no reason to think that {} did"
+            )
+            return " ".join([*sentences, f"{who} {how.format(person)}."])
+        sentences.append(
+            f"{who} takes it that {person} did too{'' if is_there else ', in secret'}."
+        )
+    return " ".join(sentences)
 
 
 def _perception(step: Story) -> str:
@@ -197,51 +193,44 @@ def _step(step: Story, reached: bool, belief: str | None, parts: list[str]) -> T
     )
 
 
-def _remember_place(story: Story, question: Question, explicit: bool) -> Trace:
-    """Follows the object as far as the step that the question points at."""
-    scene, object = story.scene, question.subject
-    is_room = question.answer not in scene.containers or "which room" in question.question
-    belief = _Belief((), "room" if is_room else "container", object, None)
-    step, is_before = _moment(story, question, belief)
-    then, when = (step.before, "Just before") if is_before else (step, "After")
+def _remember(story: Story, question: Question, explicit: bool) -> Trace:
+    """Follows the story as far as the step that the question points at."""
+    own = (memory for memory in memories(story) if memory.question.question == question.question)
+    memory = next(own, None) or _imported_memory(story, question)
+    step = memory.step
+    if memory.asks == "deed":
+        return _remember_deed(story, question.subject, step.action.deed(), explicit)
+    belief = _Belief((), FACTS[memory.asks](question.subject))
+    then, when = (step.before, "Just before") if memory.is_before else (step, "After")
     conclusion = f"The question is about step {step.length}. {when} it, {belief.words(then)}."
-    return Trace(belief.follow(step, explicit), conclusion, then.answer(*belief))
+    return Trace(belief.follow(step, explicit), conclusion, belief.fact.answer(then, ()))
 
 
-def _moment(story: Story, question: Question, belief: _Belief) -> tuple[Story, bool]:
-    """The step that the question points at, and whether it asks about just before it."""
-    steps, wording = story.steps, question.question
-    if _is_asked(story, question):
-        step = steps[bisect_left(steps, True, key=lambda step: _is_asked(step, question))]
-        return step, question.subject in step.before.scene.objects
-    # An imported question has words of its own, so its label has to point the way.
-    places = [(step, step.before.answer(*belief), step.answer(*belief)) for step in steps]
+def _imported_memory(story: Story, question: Question) -> Memory:
+    """It has its authors' words, so its label has to point the way."""
+    wording = question.question
+    is_room = question.answer not in story.scene.containers or "which room" in wording
+    fact = FACTS["room" if is_room else "container"](question.subject)
+    places = [(step, fact.answer(step.before, ()), fact.answer(step, ())) for step in story.steps]
     if " before " in wording:
-        left = [(step, new or "") for step, old, new in places if old == question.answer != new]
-        if left:
-            return max(left, key=lambda found: found[1] in wording)[0], True
+        if left := [
+            (step, new or "") for step, old, new in places if old == question.answer != new
+        ]:
+            return Memory(question, max(left, key=lambda x: x[1] in wording)[0], fact.name, True)
     elif first := next((step for step, _, new in places if new), None):
-        return first, False
+        return Memory(question, first, fact.name)
     raise TomworldError(f"no moment of the story answers the question {wording!r}")
 
 
-def _is_asked(story: Story, question: Question) -> bool:
-    asked = memory_questions(story, question.options, question.options)
-    return any(other.question == question.question for other in asked)
-
-
-def _remember_deed(story: Story, question: Question, explicit: bool) -> Trace:
-    person, deed, answer, steps = question.subject, None, "no", []
+def _remember_deed(story: Story, person: str, deed: str | None, explicit: bool) -> Trace:
+    answer, steps = "no", []
     for step in story.steps:
-        is_relevant = question.question == f"Did {person} {step.action.deed()} at any point?"
         note = "This is not what is asked about."
-        if is_relevant:
-            deed, is_theirs = step.action.deed(), getattr(step.action, "person", "") == person
+        if is_relevant := step.action.deed() == deed:
+            is_theirs = getattr(step.action, "person", "") == person
             answer = "yes" if is_theirs else answer
             note = f"This was {'' if is_theirs else 'not '}done by {person}."
         if explicit or is_relevant:
             steps.append(_step(step, True, answer, [note]))
-    if deed is None:
-        raise TomworldError(f"the engine cannot trace the question {question.question!r}")
     did = "did" if answer == "yes" else "did not"
     return Trace(tuple(steps), f"So {person} {did} {deed}.", answer)

@@ -81,7 +81,7 @@ def shows(object: str, state: str, visible: bool, judge: Judge) -> bool:
     if _MOVEMENT.search(state):
         return False
     altered, same = f"The {object} looks different now.", f"The {object} looks the same as before."
-    passage = f"The {object} {having(state)}."
+    passage = f"T{having(object, state)[1:]}."
     if reasons(judge):
         senseless = f"That cannot be done to a {object}."
         return _agrees(

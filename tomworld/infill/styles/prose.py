@@ -47,7 +47,7 @@ def opening(writer: Writer, script: Manuscript, step: Step, names: Names, premis
 def passage_for(writer: Writer, script: Manuscript, step: Step, names: Names) -> Passage:
     """A small narrator leaves the aside as it is. A capable one does so on its last try."""
     briefs = [brief_for(step, names, with_aside=False)]
-    if not writer.is_small:
+    if not writer.is_small and not step.keeps_aside:
         briefs.insert(0, brief_for(step, names))
     return retold(writer, script, step, briefs, step.full_text)
 

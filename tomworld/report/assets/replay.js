@@ -36,9 +36,10 @@ const PERCEPTS = {
 
 const collapse = (chain) => chain.filter((person, at) => person !== chain[at - 1]);
 
-function reaches([audience, perceivers, speaker], [first, ...later]) {
-  if (!perceivers.includes(first) || !later.every((person) => audience.includes(person))) return false;
-  return later.length > 0 || first !== speaker;
+/** Follows the engine's table of whom the event reaches. A speaker learns nothing from a claim. */
+function teaches([, , speaker, , table], chain) {
+  const next = (row, person) => table[row]?.find(([name]) => name === person)?.[1];
+  return chain.reduce(next, 0) !== undefined && !(chain.length === 1 && chain[0] === speaker);
 }
 
 /** What a chain believes after that step, counted from 1. The empty chain is reality. */
@@ -55,7 +56,7 @@ function viewAt(timeline, step, chain) {
   }
   const view = { objects: new Map(), people: new Map(), states: new Set(), topics: new Set(), open };
   for (const event of steps.slice(0, step).flatMap((past) => past.events.map((at) => parts[at]))) {
-    if (!reaches(event, collapse(chain))) continue;
+    if (!teaches(event, collapse(chain))) continue;
     for (const [kind, ...fields] of event[3]) PERCEPTS[kind](view, ...fields);
   }
   return view;

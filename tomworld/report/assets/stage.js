@@ -64,7 +64,7 @@ function stage(timeline, step, chain) {
 /** How each person stands to the step's action. */
 function perception(timeline, step) {
   const { parts, steps } = timeline;
-  const [audience, perceivers] = parts[steps[step - 1].events[0]];
+  const [audience, perceivers, , , , noticed] = parts[steps[step - 1].events[0]];
   const before = new Map(step > 1 ? parts[steps[step - 2].people] : []);
   const after = new Map(parts[steps[step - 1].people]);
   const arrivals = [...after].filter(([name, room]) => room && room !== before.get(name));
@@ -74,9 +74,11 @@ function perception(timeline, step) {
     if (arrivals.some(([who]) => who === name)) return "Perceived by";
     return arrivals.some(([, room]) => room === after.get(name)) ? "Arrival seen by" : "Not by";
   };
-  return ["Perceived by", "In secret by", "Arrival seen by", "Distracted", "Not by"].map((label) => {
+  const parties = ["Perceived by", "In secret by", "Arrival seen by", "Distracted", "Not by"].map((label) => {
     const chips = timeline.people.filter((name) => part(name) === label).map((name) => personChip(timeline, name));
     const isMissed = ["Distracted", "Not by"].includes(label);
     return chips.length > 0 && span(`part ${isMissed ? "missed" : ""}`, span("note", label), chips);
   });
+  const noticing = (path) => span("part", path.map((name, at) => [at > 0 && span("note", "noticed"), personChip(timeline, name)]));
+  return [...parties, ...noticed.map(noticing)];
 }

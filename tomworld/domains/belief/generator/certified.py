@@ -1,59 +1,164 @@
-"""Building stories whose deepest question has no shortcut.
+"""Building stories whose deepest questions have no shortcut, and cannot be guessed.
 
-The answer of a chain is the last move that all of its people saw. So everyone sees one move, and
-then each of them in turn is the only one to miss a later move. Every shorter chain then has a newer
-answer. If they take their turns from the chain's last person to its second, each prefix rests on
-a move of its own; the first person's turn can come at any time. The engine checks the result.
+A chain's answer is the last move that reaches it. The story is built for up to four chains, which
+share all but their last person. The first four moves reach the shared people, and each is the last
+to reach one of the chains, so the four have different answers. The later moves then stop reaching
+the shared people, one at a time from the last to the first, which gives every shorter chain a
+newer answer. Nobody sees a move after having missed one, so nothing is contested.
+
+A move stops at a person because they are away, peek unnoticed, or are noticed to be distracted.
+The last two still reach the chain with two of its people swapped, which makes the order matter.
+The engine checks the result.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
 from random import Random
 
-from tomworld.actions import Action, Enter, Leave, Move
+from tomworld.actions import Action, Enter, Leave, Move, Tell
 from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.random_actions import (
     meet_counts,
     propose,
     with_random_action,
 )
+from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.questions import certified_questions
 from tomworld.seeds import pick
+from tomworld.world import Chain
 
-_ASIDE_SHARE = 0.2
+_ASIDE_SHARE = 0.12
+
+
+class Part(Enum):
+    """How a person stands to a move."""
+
+    PRESENT = auto()
+    AWAY = auto()
+    PEEKING = auto()
+    DISTRACTED = auto()
+    PHONED = auto()
+    """Away, and then told by the last of the shared people, while the first listens in."""
+
+
+@dataclass
+class Staging:
+    """One move. Anyone who has no part in it is present."""
+
+    parts: dict[str, Part] = field(default_factory=dict)
+    noticed: list[Chain] = field(default_factory=list)
+
+    def cast(self, person: str, part: Part, noticers: Chain = ()) -> None:
+        """The last of the noticers notices the person, and each of the others notices the next."""
+        self.parts[person] = part
+        self.noticed += [(*noticers[start:], person) for start in reversed(range(len(noticers)))]
+
+    def who(self, *parts: Part) -> tuple[str, ...]:
+        return tuple(person for person, part in self.parts.items() if part in parts)
 
 
 def build_certified(empty: Draft, random: Random) -> Draft | None:
     spec, cast = empty.spec, empty.cast
-    order = spec.certify or 1
-    chain, object = random.sample(cast.people, order), pick(random, cast.objects)
-    absent = [[person] for person in reversed(chain[1:])]
-    absent.insert(random.randrange(order), chain[:1])
-    spare = spec.moves - order - 1 - len(spec.required & spec.moving - {"move"})
-    # Extra moves after the shared one, so that its position gives nothing away.
-    for _ in range(random.randrange(max(spare, 1))):
-        missing = random.sample(chain, random.randint(1, order))
-        absent.insert(random.randint(0, len(absent)), missing)
-
-    draft = _prelude(empty, spec.moves - len(absent) - 1, random)
-    if draft and spec.moves > order:
-        draft = _stage(draft, chain, [], object, None, random)
-    if not draft or not (place := draft.story.scene.place(object)):
+    order, object = spec.certify or 1, pick(random, cast.objects)
+    people = random.sample(cast.people, spec.people)
+    shared, lasts = tuple(people[: order - 1]), people[order - 1 :][: spec.certified_chains]
+    if not (stagings := _stagings(spec, shared, lasts, random)):
         return None
-    for missing in absent:
-        draft = draft and _stage(draft, chain, missing, object, place.container, random)
+    for staging in stagings:
+        staging.parts |= {
+            p: Part.AWAY for p in people[order - 1 + len(lasts) :] if random.random() < 0.4
+        }
+    draft = _prelude(empty, spec.moves - len(stagings), random)
+    answers: list[str | None] = []
+    for number, staging in enumerate(stagings):
+        if draft and (number or spec.moves > order):
+            draft = _staged(_aside(draft, random), staging, shared, object, answers, random)
+        if not draft or not (place := draft.story.scene.place(object)):
+            return None
+        answers += [place.container] * (number < len(lasts))
     draft = draft and meet_counts(draft, random)
-    return draft if draft and is_certified(draft) else None
+    return draft if draft and is_certified(draft, len(lasts)) else None
 
 
-def is_certified(draft: Draft) -> bool:
-    return draft.is_finished() and bool(certified_questions(draft.story, draft.spec.certify or 1))
+def is_certified(draft: Draft, chains: int = 1) -> bool:
+    spec = draft.spec
+    if draft.actions_needed:
+        return False
+    return len(certified_questions(draft.story, spec.certify or 1, spec.order_sensitive)) >= chains
+
+
+def _stagings(spec: Spec, shared: Chain, lasts: list[str], random: Random) -> list[Staging] | None:
+    stagings = [Staging() for _ in range(len(lasts) + len(shared) + 1)]
+    # Each shared person in turn, from the last, is where a move stops.
+    stops = [pick(random, _stopping(spec, depth)) for depth in range(len(shared))]
+    for depth, part in enumerate(stops):
+        _stop(stagings[-1 - depth], spec, shared[:depth], shared[depth], part, random)
+    # "The latest move that they all perceived" must be right for just one of the chains.
+    fair = len(lasts) - 1 if len(_reaching(spec, shared)[1]) == 0 else random.randrange(len(lasts))
+    for number, person in enumerate(lasts):
+        seen, unseen = _reaching(spec, shared)
+        ways = [(a, b) for a in seen + unseen for b in _stopping(spec, len(shared))]
+        ways = [way for way in ways if not spec.order_sensitive or _swaps_differ([*stops, way[1]])]
+        is_last = number == len(lasts) - 1
+        wanted = [
+            (a, b)
+            for a, b in ways
+            if (a in seen and (is_last or b != Part.PEEKING)) == (number == fair)
+        ]
+        if not (ways := wanted or ways):
+            return None
+        reach, stop = pick(random, ways)
+        stagings[number].cast(person, reach, shared if reach == Part.PEEKING else ())
+        _stop(stagings[number + 1], spec, shared, person, stop, random)
+        for staging in stagings[number + 2 : len(lasts) + 1]:
+            staging.cast(person, Part.AWAY)
+        for staging in stagings[: random.randint(0, number)]:  # They may come late.
+            staging.cast(person, Part.AWAY)
+    return stagings
+
+
+def _reaching(spec: Spec, before: Chain) -> tuple[list[Part], list[Part]]:
+    """The ways to reach a chain's next person: where they learn of the move, and where not."""
+    allows = set(spec.allowed).issuperset
+    seen = [Part.PRESENT] + [Part.PEEKING] * 2 * allows({"peek", "notice"} if before else {"peek"})
+    unseen = [Part.DISTRACTED] * (bool(before) and allows({"distract"}))
+    if allows({"info"}) and (len(before) == 1 or (len(before) == 2 and allows({"peek"}))):
+        seen.append(Part.PHONED)
+    return seen, unseen
+
+
+def _stopping(spec: Spec, depth: int) -> list[Part]:
+    """The ways for a move to reach the first `depth` people of a chain, and not the next."""
+    can_peek = "peek" in spec.allowed and depth > 0
+    can_drift = "distract" in spec.allowed and (depth == 0 or "notice" in spec.allowed)
+    return [Part.AWAY] + [Part.PEEKING] * can_peek + [Part.DISTRACTED] * can_drift
+
+
+def _stop(
+    staging: Staging, spec: Spec, before: Chain, person: str, part: Part, random: Random
+) -> None:
+    noticers: Chain = ()
+    if part == Part.DISTRACTED:
+        noticers = before
+    elif part == Part.PEEKING and "notice" in spec.allowed:
+        # All but the last of them know, in order. If the last notices too, it is out of turn.
+        noticers = before[:-1]
+        if noticers and random.random() < 0.5:
+            noticers = (before[-1], *noticers)
+    staging.cast(person, part, noticers)
+
+
+def _swaps_differ(stops: list[Part]) -> bool:
+    """A swap gets a newer answer if its first person is distracted, or its second peeks."""
+    return all(a == Part.DISTRACTED or b == Part.PEEKING for a, b in pairwise(stops))
 
 
 def _prelude(draft: Draft, moves: int, random: Random) -> Draft | None:
     """An ordinary random opening, which uses up the spare moves."""
     spec = draft.spec
     grown: Draft | None = draft
-    if moves < 0:  # No move can be spared even for the shared one, so everyone sees the `place`.
+    if moves < 0:  # No move can be spared even for the first, so everyone sees a `place`.
         for person in random.sample(draft.cast.people, spec.people):
             grown = grown and grown.then(Enter(person, draft.cast.rooms[0]))
     while grown and (
@@ -63,55 +168,57 @@ def _prelude(draft: Draft, moves: int, random: Random) -> Draft | None:
     return grown
 
 
-def _stage(
+def _staged(
     draft: Draft,
-    chain: list[str],
-    missing: list[str],
+    staging: Staging,
+    shared: Chain,
     object: str,
-    avoid: str | None,
+    avoid: list[str | None],
     random: Random,
 ) -> Draft | None:
-    """One move that all of the chain but the missing people see."""
-    draft = _aside(draft, random)
-    spec, cast, scene = draft.spec, draft.cast, draft.story.scene
+    """The comings and goings that a move needs, the move, and any phone call about it."""
+    cast, story, scene = draft.cast, draft.story, draft.story.scene
     place = scene.place(object)
     room = place.room if place else pick(random, cast.rooms)
-    # Later people are thought to see whatever they are present for, so only the first may drift.
-    drifts = missing == chain[:1] and "distract" in spec.allowed and random.random() < 0.6
-    present = [p for p in chain if p not in missing or drifts]
-    present += [p for p in cast.people if p not in chain and random.random() < 0.6]
-    actors = [p for p in present if p not in missing]
-    containers = [
+    outside = staging.who(Part.AWAY, Part.PEEKING, Part.PHONED)
+    actors = [p for p in cast.people if staging.parts.get(p, Part.PRESENT) == Part.PRESENT]
+    actors = [p for p in actors if story.view((p,)).place(object) == place] or actors
+    free = [
         container
         for container in cast.containers[object]
-        if container not in (avoid, place and place.container)
+        if container not in (*avoid, place and place.container)
         and scene.containers.get(container, room) == room
     ]
-    if not actors or not containers:
+    if not actors or not (free := [c for c in free if c not in cast.open_containers] or free):
         return None
-    walks: list[Action] = []
-    for person in random.sample(cast.people, spec.people):
-        if person in present and scene.people.get(person) != room:
-            walks.append(Enter(person, room))
-        elif person not in present and scene.people.get(person) == room:
+    actions: list[Action] = []
+    for person in random.sample(cast.people, len(cast.people)):
+        if person not in outside and scene.people.get(person) != room:
+            actions.append(Enter(person, room))
+        elif person in outside and scene.people.get(person) == room:
             elsewhere = pick(random, cast.rooms)
-            walks.append(Leave(person) if elsewhere == room else Enter(person, elsewhere))
-    move = Move(pick(random, actors), object, pick(random, containers))
-    if drifts:
-        move = replace(move, distracted=tuple(missing))
-    outside = [p for p in cast.people if p not in present]
-    if "peek" in spec.allowed and outside and random.random() < _ASIDE_SHARE:
-        move = replace(move, peeking=(pick(random, outside),))
-    return draft.followed_by([*walks, move])
+            actions.append(Leave(person) if elsewhere == room else Enter(person, elsewhere))
+    move = Move(
+        pick(random, actors),
+        object,
+        pick(random, free),
+        distracted=staging.who(Part.DISTRACTED),
+        peeking=staging.who(Part.PEEKING),
+        noticed=tuple(staging.noticed),
+    )
+    actions.append(move)
+    for person in staging.who(Part.PHONED):
+        actions.append(Tell(shared[-1], object, person, move.container, peeking=shared[:-1]))
+    return draft.followed_by(actions)
 
 
 def _aside(draft: Draft, random: Random) -> Draft:
-    """Now and then a tell or a look comes between the moves."""
+    """Now and then a tell, a lie or a look comes between the moves."""
     spec = draft.spec
-    for kind in spec.allowed:
+    for kind in spec.allowed if draft.story.scene.objects else ():
         if kind not in spec.moving and kind not in spec.modifiers:
             is_due = kind in spec.required and kind not in draft.kinds
-            if draft.story.scene.people and random.random() < (0.7 if is_due else _ASIDE_SHARE):
+            if random.random() < (0.4 if is_due else _ASIDE_SHARE):
                 action = propose(draft, kind, random)
                 draft = (action and draft.then(action)) or draft
     return draft

@@ -81,10 +81,13 @@ class Draft:
         walks = max(
             people - events * spec.introductions, rooms - events * ("carry" in spec.allowed)
         )
-        return max(events + max(walks, 0), bool(missing))
+        return max(events + max(walks, 0), bool(missing), spec.min_actions - self.story.length)
 
     def is_finished(self) -> bool:
-        return not self.actions_needed and has_interesting_question(self.story, self.spec.max_order)
+        return not self.actions_needed and self.is_interesting()
+
+    def is_interesting(self) -> bool:
+        return has_interesting_question(self.story, self.spec.max_order, self.spec.beliefs)
 
     def _wants(self, action: Action, kinds: tuple[str, ...]) -> bool:
         is_wanted = not action.kinds

@@ -5,7 +5,6 @@ from random import Random
 
 from tomworld.actions import MODIFIERS, Action, Noticeable
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.questions.builder import has_interesting_question
 from tomworld.seeds import pick
 
 _TRIES = 30
@@ -42,13 +41,12 @@ def extended(draft: Draft, random: Random) -> Draft | None:
 def _distance(draft: Draft) -> int:
     spec, scene = draft.spec, draft.story.scene
     unnamed = spec.people + spec.rooms - len(scene.people) - len(scene.rooms)
-    is_dull = not has_interesting_question(draft.story, spec.max_order)
-    return draft.actions_needed + unnamed + is_dull
+    return draft.actions_needed + unnamed + (not draft.is_interesting())
 
 
-def meet_counts(draft: Draft, random: Random) -> Draft | None:
+def meet_counts(draft: Draft, random: Random, *, divisive: bool = True) -> Draft | None:
     """Add actions until the story has the people, moves and kinds that its spec asks for."""
-    retries = _LAST_MOVE_RETRIES
+    retries = _LAST_MOVE_RETRIES * divisive
     while draft.actions_needed:
         longer = with_random_action(draft, random)
         if longer is None:
@@ -65,6 +63,8 @@ def _everyone_agrees(draft: Draft) -> bool:
     story = draft.story
     if story.scene.topics or story.scene.states:
         return False
+    if story.scene.is_all_hidden and story.events[0].perceivers.issuperset(story.scene.people):
+        return len(story.scene.objects) == 1
     views = [story.view((person,)) for person in story.scene.people]
     return all(len({view.place(o) for view in views} - {None}) < 2 for o in story.scene.objects)
 
@@ -121,11 +121,30 @@ def _modify(action: Noticeable, draft: Draft, random: Random) -> Noticeable:
         audience = scene.rooms.get(room or "", frozenset())
     for kind in draft.spec.modifiers:
         is_due = kind in draft.spec.required and kind not in draft.kinds
-        if random.random() < (0.5 if is_due else _MODIFIER_SHARE):
+        if kind == "notice":
+            if (action.distracted or action.peeking) and random.random() < (0.8 if is_due else 0.4):
+                action = _noticed(action, [p for p in draft.cast.people if p in audience], random)
+        elif random.random() < (0.5 if is_due else _MODIFIER_SHARE):
             inside = kind == "distract"
             people = [p for p in draft.cast.people if (p in audience) == inside and p != actor]
             # A private talk that its only listener misses is no talk at all.
             if people and not (inside and to and not is_due):
                 chosen = (pick(random, people),)
-                action = replace(action, **{"distracted" if inside else "peeking": chosen})
+                action = (
+                    replace(action, distracted=chosen)
+                    if inside
+                    else replace(action, peeking=chosen)
+                )
     return action
+
+
+def _noticed(action: Noticeable, audience: list[str], random: Random) -> Noticeable:
+    """Someone notices a peeker or a distraction, and may be noticed in turn."""
+    perceivers = [p for p in audience if p not in action.distracted] + list(action.peeking)
+    path: tuple[str, ...] = (pick(random, action.distracted + action.peeking),)
+    paths = []
+    for _ in range(pick(random, (1, 1, 1, 2, 2, 3))):
+        if others := [person for person in perceivers if person != path[0]]:
+            path = (pick(random, others), *path)
+            paths.append(path)
+    return replace(action, noticed=tuple(paths))

@@ -6,7 +6,7 @@ from random import Random
 
 from tomworld.actions import Action, Enter, Leave, Noticeable, Story
 from tomworld.domains.belief.generator.draft import Draft
-from tomworld.domains.belief.generator.stories import questions_of
+from tomworld.domains.belief.questions.generated import questions_of
 from tomworld.puzzles.question import Question
 
 
@@ -23,7 +23,8 @@ def find_twin(draft: Draft, accepts: Callable[[Draft], bool], random: Random) ->
             twin
             and accepts(twin)
             and _differences(draft.story, twin.story) == 1
-            and differing(questions, questions_of(twin.story, twin.spec, like=questions))
+            and differing(questions, theirs := questions_of(twin.story, twin.spec, like=questions))
+            and (not twin.spec.balance or any(question.false_belief for question in theirs))
         ):
             return twin
     return None
@@ -44,21 +45,34 @@ def _variants(draft: Draft) -> Iterator[list[Action]]:
         if isinstance(action, Enter | Leave):  # The person comes or goes at another time.
             yield from ([*rest[:i], action, *rest[i:]] for i in range(len(actions)) if i != index)
         elif isinstance(action, Noticeable):
-            for kind in draft.spec.modifiers:
-                for person in draft.cast.people:
-                    yield [*rest[:index], _toggled(action, kind, person), *rest[index:]]
+            for changed in _one_secret_apart(action, draft):
+                yield [*rest[:index], changed, *rest[index:]]
 
 
-def _toggled(action: Noticeable, kind: str, person: str) -> Noticeable:
-    field = "peeking" if kind == "peek" else "distracted"
-    people = getattr(action, field)
-    others = tuple(p for p in people if p != person)
-    return replace(action, **{field: others if person in people else (*people, person)})
+def _one_secret_apart(action: Noticeable, draft: Draft) -> Iterator[Noticeable]:
+    """Some of them are not allowed, which the engine finds out."""
+    secrets = [*((person,) for person in action.distracted + action.peeking), *action.noticed]
+    for kind in draft.spec.modifiers:
+        for person in draft.cast.people:
+            if kind == "notice":
+                yield from (_toggled(action, "noticed", (person, *path)) for path in secrets)
+            else:
+                yield _toggled(action, "peeking" if kind == "peek" else "distracted", person)
+
+
+def _toggled(action: Noticeable, field: str, item: object) -> Noticeable:
+    items = getattr(action, field)
+    others = tuple(other for other in items if other != item)
+    return replace(action, **{field: others if item in items else (*items, item)})
 
 
 def _differences(story: Story, twin: Story) -> int:
     ours, theirs = (
-        [s.events[0].perceivers for s in one.steps if not isinstance(s.action, Enter | Leave)]
+        [
+            s.events[0].perceivers | set(s.events[0].noticed)
+            for s in one.steps
+            if not isinstance(s.action, Enter | Leave)
+        ]
         for one in (story, twin)
     )
     return sum(len(a ^ b) for a, b in zip(ours, theirs, strict=True))

@@ -1,115 +1,86 @@
 """Every question that a story has an answer to."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tomworld.actions import Story
+from tomworld.domains.belief.contested import ObjectTrack, StateTrack, is_contested
+from tomworld.domains.belief.facts import (
+    FACTS,
+    MEMORY,
+    USUAL_FACTS,
+    ContainerFact,
+    Fact,
+    KnowsFact,
+    facts_in,
+    parse_facts,
+)
 from tomworld.domains.belief.questions.certificates import (
     effective_order,
-    is_contested,
+    is_order_sensitive,
     is_shortcut_free,
-    is_state_contested,
-    is_whereabouts_contested,
 )
 from tomworld.domains.belief.questions.memory import memory_questions
-from tomworld.domains.belief.questions.wording import word
 from tomworld.errors import TomworldError
 from tomworld.limits import MAX_ORDER, MAX_QUESTIONS
-from tomworld.puzzles.question import YES_NO, Question
+from tomworld.puzzles.question import Question
 from tomworld.world import Chain, chains, collapse
 
 
-class Matter(NamedTuple):
-    """Something that people can have beliefs about."""
+def ask(
+    story: Story, max_order: int = 2, facts: str | Iterable[str] | None = None
+) -> list[Question]:
+    """Every question up to that order, contested ones included, with its gold answer.
 
-    fact: str
-    subject: str
-    state: str | None
-    options: tuple[str, ...]
-
-
-def ask(story: Story, max_order: int = 2) -> list[Question]:
-    """Every question up to that order, contested ones included, with its gold answer."""
-    memories = memory_questions(story, *_options(story))
-    return belief_questions(story, max_order) + memories
+    `facts` chooses the kinds of question. By default they are all but `knows`.
+    """
+    return all_questions(story, max_order, parse_facts(facts), fair=False)
 
 
-def fair_questions(story: Story, max_order: int) -> list[Question]:
-    return [question for question in ask(story, max_order) if is_fair(story, question)]
+def all_questions(
+    story: Story, max_order: int, wanted: Collection[str] = USUAL_FACTS, *, fair: bool
+) -> list[Question]:
+    """With `fair`, only those on whose answer careful readers would agree."""
+    facts, people = facts_in(story, wanted), list(story.scene.people)
+    check_size(len(people), len(facts), max_order)
+    asked = chains(people, max_order)
+    questions = [q for fact in facts for q in questions_on(story, fact, asked, fair=fair)]
+    return questions + memory_questions(story) if MEMORY in wanted else questions
 
 
-def is_fair(story: Story, question: Question) -> bool:
-    """Whether careful readers would agree on the answer."""
-    if question.state is not None:
-        return not is_state_contested(story, question.chain, question.subject, question.state)
-    if question.fact == "whereabouts":
-        return not is_whereabouts_contested(story, question.chain, question.subject)
-    return not question.contested
-
-
-def belief_questions(story: Story, max_order: int) -> list[Question]:
-    """What each chain believes, and reality's answer beside it."""
-    matters = matters_in(story)
-    check_size(len(story.scene.people), len(matters), max_order)
-    return list(_questions(story, matters, chains(list(story.scene.people), max_order)))
-
-
-def has_interesting_question(story: Story, max_order: int) -> bool:
+def has_interesting_question(story: Story, max_order: int, wanted: Collection[str]) -> bool:
     """Whether a fair question about a belief is interesting. It stops at the first."""
-    people, matters = list(story.scene.people), matters_in(story)
-    if not matters:
-        return False
-    if _disputed(story, matters, [(person,) for person in people]):
-        return True  # A question about one person's belief is always fair.
-    disputed = _disputed(story, matters, chains(people, 2)[1:])
+    people, facts = list(story.scene.people), facts_in(story, wanted)
+    for fact in facts:  # A question about one person's belief is never contested.
+        if len({fact.answer(story, (person,)) for person in people} - {None}) > 1:
+            return True
     asked = chains(people, min(max_order, 2))[1:]
-    return bool(disputed) and any(is_fair(story, q) for q in _questions(story, disputed, asked))
-
-
-def _disputed(story: Story, matters: list[Matter], among: list[Chain]) -> list[Matter]:
-    views = [story.view(chain) for chain in among]
-    return [m for m in matters if len({view.answer(*m[:3]) for view in views} - {None}) > 1]
+    return any(
+        question.interesting
+        for fact in facts
+        if len({fact.answer(story, chain) for chain in chains(people, 2)[1:]} - {None}) > 1
+        for question in questions_on(story, fact, asked, fair=True)
+    )
 
 
 def question_about(
-    story: Story, chain: Sequence[str], fact: str, subject: str, state: str | None = None
+    story: Story,
+    chain: Sequence[str],
+    fact: str,
+    subject: str,
+    state: str | None = None,
+    *,
+    fair: bool = False,
 ) -> Question | None:
     """One question, or None if it is not asked of this story."""
-    matters = [matter for matter in matters_in(story) if matter[:3] == (fact, subject, state)]
-    return next(_questions(story, matters, [collapse(chain)]), None)
+    if fact not in FACTS or (asked := FACTS[fact](subject, state)) not in facts_in(story, [fact]):
+        return None
+    return next(questions_on(story, asked, [collapse(chain)], fair=fair), None)
 
 
-def certified_questions(story: Story, order: int) -> list[Question]:
-    """The uncontested container questions that have no shortcut and that effective order."""
-    found: list[Question] = []
-    for matter in matters_in(story):
-        if matter.fact == "container":
-            deep: list[Chain] = [()]
-            for size in range(1, order + 1):
-                longer = [(*c, p) for c in deep for p in story.scene.people if p not in c]
-                deep = [c for c in longer if effective_order(story, c, matter.subject) == size]
-            deep = [c for c in deep if is_shortcut_free(story, c, matter.subject)]
-            found += (q for q in _questions(story, [matter], deep) if not q.contested)
-    return found
-
-
-def matters_in(story: Story) -> list[Matter]:
-    scene = story.scene
-    containers, rooms = _options(story)
-    matters = []
-    if len(containers) > 1:
-        matters += [Matter("container", object, None, containers) for object in scene.objects]
-    if len(rooms) > 1:
-        matters += [Matter("room", object, None, rooms) for object in scene.objects]
-        matters += [Matter("whereabouts", person, None, rooms) for person in scene.people]
-    matters += [Matter("state", object, state, YES_NO) for object, state in scene.states]
-    return matters + [Matter("topic", topic, None, YES_NO) for topic in scene.topics]
-
-
-def check_size(people: int, matters: int, max_order: int) -> None:
+def check_size(people: int, facts: int, max_order: int) -> None:
     if not 0 <= max_order <= MAX_ORDER:
         raise TomworldError(f"`max_order` must be from 0 to {MAX_ORDER}, not {max_order}")
-    count = max(matters, 1) * sum(people * (people - 1) ** n for n in range(max_order))
+    count = max(facts, 1) * sum(people * (people - 1) ** n for n in range(max_order))
     if count > MAX_QUESTIONS:
         raise TomworldError(
             f"{people} people at `max_order` {max_order} give up to {count:,} questions, and "
@@ -117,33 +88,65 @@ def check_size(people: int, matters: int, max_order: int) -> None:
         )
 
 
-def _options(story: Story) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """In alphabetical order, which says nothing about the story."""
-    return tuple(sorted(story.scene.containers)), tuple(sorted(story.scene.rooms))
+class LazyAnswers(dict[Chain, str | None]):
+    """Each chain's answer about one fact, worked out when it is first wanted."""
+
+    def __init__(self, story: Story, fact: Fact) -> None:
+        self._story, self._fact = story, fact
+
+    def __missing__(self, chain: Chain) -> str | None:
+        answer = self[chain] = self._fact.answer(self._story, chain)
+        return answer
 
 
-def _questions(story: Story, matters: list[Matter], asked: list[Chain]) -> Iterator[Question]:
-    reality = story.view()
-    views = [(chain, story.view(chain)) for chain in asked]
-    others = [story.view(chain) for chain in chains(list(story.scene.people), 2)[1:]]
-    for fact, subject, state, options in matters:
-        truth = reality.answer(fact, subject, state)
-        rivals = {view.answer(fact, subject, state) for view in others} - {None}
-        for chain, view in views:
-            answer = view.answer(fact, subject, state)
-            if answer is None or (fact == "topic" and not chain):
-                continue
-            if fact == "whereabouts" and chain and chain[-1] == subject:
-                continue
-            words = word(chain, fact, subject, state)
-            question = Question(words[0], answer, options, chain, fact, subject, state, words[1:])
-            question.false_belief = answer != truth
-            question.interesting = len(rivals) > (answer in rivals)
-            if len(chain) > 1 and fact in ("container", "room"):
-                question.contested = is_contested(story, chain, subject)
-            if chain and fact == "container":
-                question.effective_order = effective_order(story, chain, subject)
-                question.shortcut_free = question.false_belief and is_shortcut_free(
-                    story, chain, subject
-                )
-            yield question
+def questions_on(
+    story: Story, fact: Fact, asked: Iterable[Chain], *, fair: bool
+) -> Iterator[Question]:
+    answers, options, track = LazyAnswers(story, fact), fact.options(story), fact.track()
+    answers.update({c: fact.answer(story, c) for c in chains(tuple(story.scene.people), 2)})
+    rivals = {answer for chain, answer in answers.items() if chain and answer}
+    for chain in asked:
+        if (answer := answers[chain]) is None or not fact.is_asked_of(chain):
+            continue
+        contested = False
+        if len(chain) > 1 and track:
+            contested = is_contested(story, chain, track, warily=fair)
+        if fair and (contested or _is_doubtful(story, fact, chain, answer)):
+            continue
+        text, *others = fact.wordings(chain)
+        question = Question(
+            text,
+            answer,
+            options,
+            chain,
+            fact.name,
+            fact.subject,
+            fact.state,
+            tuple(others),
+            answer != answers[fact.truth(chain)],
+            len(rivals) > (answer in rivals),
+            contested,
+        )
+        if chain and type(fact) is ContainerFact:
+            question.effective_order = effective_order(story, chain, fact.subject)
+            question.shortcut_free = question.false_belief and is_shortcut_free(answers, chain)
+            question.order_sensitive = is_order_sensitive(answers, chain)
+        yield question
+
+
+def _is_doubtful(story: Story, fact: Fact, chain: Chain, answer: str) -> bool:
+    """Uncontested, and still not worth a dispute."""
+    if type(fact) is KnowsFact and answer == "yes":
+        # It is luck if the object went away and came back since the last person had news of it.
+        theirs, outer = (story.view(c).objects[fact.subject] for c in (chain, chain[:-1]))
+        return theirs.move != outer.move
+    if fact.state is not None and len(chain) > 1:
+        return is_contested(story, chain, _StateByPlace(fact.subject, fact.state), warily=True)
+    return False
+
+
+class _StateByPlace(StateTrack):
+    """The other reading of the rule for states, in which news is still about the object's place."""
+
+    __slots__ = ()
+    has_news = ObjectTrack.has_news

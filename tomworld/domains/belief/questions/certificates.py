@@ -1,62 +1,13 @@
-"""Whether a question about an object's place is fair, and how deep it really goes."""
+"""How deep a question about an object's container really goes."""
 
+from collections.abc import Mapping
 from itertools import combinations
 
 from tomworld.actions import Story
-from tomworld.world import Belief, Chain
+from tomworld.world import Chain
 
-
-def is_contested(story: Story, chain: Chain, object: str) -> bool:
-    """Whether a reader could argue "B stayed behind, so B must have seen it"."""
-    for size in range(1, len(chain)):
-        known = story.view(chain[:size]).objects.get(object)
-        if known is None or known.witnessed:
-            continue
-        ascribed = story.view(chain[: size + 1]).objects.get(object)
-        is_newer = ascribed is None or (
-            known.source > ascribed.source and known.place != ascribed.place
-        )
-        if is_newer and _was_thought_present(story, chain[:size], chain[size], object, known):
-            return True
-    return False
-
-
-def is_state_contested(story: Story, chain: Chain, object: str, state: str) -> bool:
-    """The same argument about a change. The flag is for places only, but generators avoid this."""
-    fact = object, state
-    for size in range(1, len(chain)):
-        prefix = chain[:size]
-        if fact in story.view(prefix).states and fact not in story.view(chain[: size + 1]).states:
-            change = story
-            while fact in change.before.scene.states:
-                change = change.before
-            room = change.scene.objects[object].place.room
-            was_missed = fact not in change.view(prefix).states
-            return was_missed and change.view(prefix).people.get(chain[size]) == room
-    return False
-
-
-def is_whereabouts_contested(story: Story, chain: Chain, person: str) -> bool:
-    """The same argument about someone who has walked out."""
-    for size in range(1, len(chain)):
-        prefix, room = chain[:size], story.view(chain[: size + 1]).people.get(person)
-        if room in (None, story.view(prefix).people.get(person), story.scene.people[person]):
-            continue
-        walk = story
-        while walk.before.scene.people.get(person) != room:
-            walk = walk.before
-        if walk.view(prefix).people.get(chain[size]) == room:
-            return True
-    return False
-
-
-def _was_thought_present(
-    story: Story, prefix: Chain, person: str, object: str, known: Belief
-) -> bool:
-    after = story.at(known.move)
-    # A carry happens in the room that is left; a first placing in the room where it ends.
-    room = (after.before.scene.objects.get(object) or after.scene.objects[object]).place.room
-    return any(moment.view(prefix).people.get(person) == room for moment in (after.before, after))
+Answers = Mapping[Chain, str | None]
+"""Any chain's answer about one fact."""
 
 
 def effective_order(story: Story, chain: Chain, object: str) -> int:
@@ -68,11 +19,20 @@ def effective_order(story: Story, chain: Chain, object: str) -> int:
     return len(sources)
 
 
-def is_shortcut_free(story: Story, chain: Chain, object: str) -> bool:
+def is_shortcut_free(answers: Answers, chain: Chain) -> bool:
     """Whether every chain made by dropping people has a definite answer, and another one."""
-    answer = story.view(chain).answer("container", object)
+    answer = answers[chain]
     for size in range(len(chain)):
         for shorter in combinations(chain, size):
-            if story.view(shorter).answer("container", object) in (None, answer):
+            if answers[shorter] in (None, answer):
                 return False
     return True
+
+
+def is_order_sensitive(answers: Answers, chain: Chain) -> bool:
+    """Whether every swap of two neighbours gives a definite answer, and another one."""
+    for at in range(1, len(chain)):
+        swapped = (*chain[: at - 1], chain[at], chain[at - 1], *chain[at + 1 :])
+        if answers[swapped] in (None, answers[chain]):
+            return False
+    return len(chain) > 1

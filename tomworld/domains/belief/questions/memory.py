@@ -1,62 +1,66 @@
 """Questions about what happened earlier. Each points at exactly one moment."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from tomworld.actions import Carry, Move, Story
-from tomworld.english import inside
+from tomworld.english import be, inside, it
 from tomworld.puzzles.question import YES_NO, Question
 
 
-def memory_questions(
-    story: Story, containers: tuple[str, ...], rooms: tuple[str, ...]
-) -> list[Question]:
-    steps = story.steps
-    deeds = [(getattr(step.action, "person", ""), step.action.deed()) for step in steps]
-    counts = Counter(deeds)
-    places = [
-        Question(text, answer, options, (), "memory", object)
-        for step, deed in zip(steps, deeds, strict=True)
-        for text, answer, options, object in _places(step, counts[deed] == 1, containers, rooms)
-        if answer is not None and len(options) > 1
-    ]
-    return places + _last_deed(deeds, counts, list(story.scene.people))
+class Memory(NamedTuple):
+    question: Question
+    step: Story
+    """The story just after the step that the question points at."""
+    asks: str
+    """For a "container" or a "room", or about a "deed"."""
+    is_before: bool = False
 
 
-def _places(
-    step: Story, is_unique: bool, containers: tuple[str, ...], rooms: tuple[str, ...]
-) -> Iterator[tuple[str, str | None, tuple[str, ...], str]]:
-    before, after, action = step.before.scene.objects, step.scene.objects, step.action
-    if before is after:
-        return
-    for object, (place, *_) in after.items():
+def memory_questions(story: Story) -> list[Question]:
+    return [memory.question for memory in memories(story)]
+
+
+def memories(story: Story) -> Iterator[Memory]:
+    scene = story.scene
+    options = {"container": tuple(sorted(scene.containers)), "room": tuple(sorted(scene.rooms))}
+    steps = [(step, step.action.deed()) for step in story.steps]
+    counts = Counter([(getattr(step.action, "person", ""), deed) for step, deed in steps if deed])
+    last: tuple[Story, str] | None = None
+    for step, deed in steps:
+        is_unique = deed is not None and counts[getattr(step.action, "person", ""), deed] == 1
+        if deed and is_unique:
+            last = step, deed
+        if step.scene.objects is not step.before.scene.objects:
+            for asks, object, when, answer, is_before in _places(step, is_unique):
+                if answer is not None and len(options[asks]) > 1:
+                    text = f"In which {asks} {be(object, past=True)} the {object} {when}?"
+                    question = Question(text, answer, options[asks], (), "memory", object)
+                    yield Memory(question, step, asks, is_before)
+    if last:  # One yes and one no, about the last thing that someone did just once.
+        step, deed = last
+        others = [(person, "no") for person in scene.people if (person, deed) not in counts]
+        for person, answer in [(getattr(step.action, "person", ""), "yes"), *others[:1]]:
+            text = f"Did {person} {deed} at any point?"
+            yield Memory(Question(text, answer, YES_NO, (), "memory", person), step, "deed")
+
+
+def _places(step: Story, is_unique: bool) -> Iterator[tuple[str, str, str, str | None, bool]]:
+    before, action = step.before.scene.objects, step.action
+    for object, belief in step.scene.objects.items():
         if object not in before:
-            first = f"was the {object} when it first came into the story?"
-            if place.container:
-                first = f"was the {object} first put?"
-                yield f"In which container {first}", place.container, containers, object
-            yield f"In which room {first}", place.room, rooms, object
-    if is_unique and isinstance(action, Move | Carry) and action.object in before:
-        place, was = before[action.object].place, f"was the {action.object} just before"
+            they = "it" if it(object) == "it" else "they"
+            first = (
+                "first put" if belief.place.container else f"when {they} first came into the story"
+            )
+            yield "container", object, first, belief.place.container, False
+            yield "room", object, first, belief.place.room, False
+    if is_unique and isinstance(action, Move | Carry) and (object := action.object) in before:
+        place = before[object].place
         if isinstance(action, Move):
-            moment = f"{action.person} put it {inside(action.container)}"
+            when = f"just before {action.person} put {it(object)} {inside(action.container)}"
         else:
-            moment = f"{action.person} carried it to the {action.room}"
-            yield f"In which room {was} {moment}?", place.room, rooms, action.object
-        yield f"In which container {was} {moment}?", place.container, containers, action.object
-
-
-def _last_deed(
-    deeds: Sequence[tuple[str, str | None]],
-    counts: Counter[tuple[str, str | None]],
-    people: Sequence[str],
-) -> list[Question]:
-    """One yes and one no, about the last thing that someone did just once."""
-    for actor, deed in reversed(deeds):
-        if deed and counts[actor, deed] == 1:
-            asked = [(actor, "yes"), *[(p, "no") for p in people if (p, deed) not in counts][:1]]
-            return [
-                Question(f"Did {person} {deed} at any point?", answer, YES_NO, (), "memory", person)
-                for person, answer in asked
-            ]
-    return []
+            when = f"just before {action.person} carried {it(object)} to the {action.room}"
+            yield "room", object, when, place.room, True
+        yield "container", object, when, place.container, True

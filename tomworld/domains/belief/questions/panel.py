@@ -5,8 +5,7 @@ from itertools import zip_longest
 
 from tomworld.actions import Story
 from tomworld.domains.belief.generator.spec import Spec
-from tomworld.domains.belief.questions import ask, certified_questions
-from tomworld.domains.belief.questions.builder import belief_questions, is_fair
+from tomworld.domains.belief.questions import all_questions, ask, certified_questions
 from tomworld.puzzles.panel import FULL_PANEL, Panel, rotated
 from tomworld.puzzles.question import Question
 
@@ -15,11 +14,11 @@ _MOST_PEOPLE = 8
 
 
 def panel_for(story: Story, spec: Spec) -> Panel:
-    questions = belief_questions(story, 0 if spec.certify else spec.max_order)
-    beliefs = [q for q in questions if q.chain and is_fair(story, q)]
+    questions = all_questions(story, 0 if spec.certify else spec.max_order, spec.beliefs, fair=True)
+    beliefs = [q for q in questions if q.chain]
     # The story's length varies the choice between stories, and survives recasting.
     if spec.certify:
-        chosen = certified_questions(story, spec.certify)[:3]
+        chosen = certified_questions(story, spec.certify, spec.order_sensitive)
     elif spec.max_order == 1:
         chosen = _everyone(beliefs, story.length)
     else:
@@ -30,12 +29,12 @@ def panel_for(story: Story, spec: Spec) -> Panel:
 
 
 def _everyone(beliefs: list[Question], turn: int) -> list[Question]:
-    """Everyone's belief on the matter that most divides them, and on more if that is too few."""
-    matters: dict[object, list[Question]] = defaultdict(list)
+    """Everyone's belief on the fact that most divides them, and on more if that is too few."""
+    facts: dict[object, list[Question]] = defaultdict(list)
     for question in beliefs:
-        matters[_matter(question)].append(question)
+        facts[_fact(question)].append(question)
     chosen: list[Question] = []
-    for group in sorted(rotated(list(matters.values()), turn), key=_agreement):
+    for group in sorted(rotated(list(facts.values()), turn), key=_agreement):
         if len(chosen) * 2 < FULL_PANEL:
             chosen += group[:_MOST_PEOPLE]
     return chosen
@@ -59,13 +58,13 @@ def _balanced(beliefs: list[Question], turn: int) -> list[Question]:
 
 
 def _control(story: Story, questions: list[Question], chosen: list[Question]) -> Question | None:
-    """Reality's answer on the same matter if there is one, and otherwise any other control."""
+    """Reality's answer on the same fact if there is one, and otherwise any other control."""
     controls = [q for q in questions if not q.chain] or rotated(ask(story, 0), story.length)
-    asked = {_matter(question) for question in chosen}
-    return min(controls, key=lambda q: _matter(q) not in asked, default=None)
+    asked = {_fact(question) for question in chosen}
+    return min(controls, key=lambda q: _fact(q) not in asked, default=None)
 
 
-def _matter(question: Question) -> object:
+def _fact(question: Question) -> object:
     return question.fact, question.subject, question.state
 
 

@@ -1,0 +1,157 @@
+"""Whether a reader could fairly reason past the rules of a nested question.
+
+The argument runs: "It is not where I left it, and B stayed behind, so B must have seen it go."
+docs/rules.md defines its three terms: news, surprise, and could have seen it.
+"""
+
+from dataclasses import dataclass
+
+from tomworld.actions import Story
+from tomworld.world import Chain, Claimed, Gone, Place, Shown, Stated
+from tomworld.world.percepts import Present
+
+
+@dataclass(slots=True)
+class Track:
+    """Follows a question's subject through a story. A `step` is the story just after that step."""
+
+    subject: str
+
+    def believed(self, step: Story, chain: Chain) -> Place | None:
+        raise NotImplementedError
+
+    def is_moved(self, step: Story) -> bool:
+        raise NotImplementedError
+
+    def has_news(self, step: Story, chain: Chain) -> bool:
+        raise NotImplementedError
+
+    def is_handled(self, step: Story) -> bool:
+        return self.is_moved(step)
+
+    def may_surprise(self, step: Story, chain: Chain) -> bool:
+        """A quick test that saves working out the chain's view at most steps."""
+        return True
+
+    def is_surprised(self, step: Story, chain: Chain) -> bool:
+        if (old := self.believed(step.before, chain)) is None:
+            return False
+        is_seen_taken = self.is_moved(step) and step.events[0].reaches(chain)
+        found = self.believed(step.before, ()) if is_seen_taken else self.believed(step, chain)
+        return found != old and not (found and not old.exact and found.room == old.room)
+
+    def could_see(self, step: Story, chain: Chain, person: str, warily: bool) -> bool:
+        """Whether the chain has the person beside the subject, while it is not watching itself."""
+        people = step.before.view(chain).people
+        if (room := people.get(person)) is None:
+            return False
+        places = [self.believed(step.before, viewer) for viewer in (chain, ())[: 1 + warily]]
+        if not any(place and place.room == room for place in places):
+            return False
+        is_away = people.get(chain[-1]) != room
+        return is_away or (self.is_handled(step) and not step.events[0].reaches(chain))
+
+
+class ObjectTrack(Track):
+    __slots__ = ()
+
+    def believed(self, step: Story, chain: Chain) -> Place | None:
+        return (step.view(chain) if chain else step.scene).place(self.subject)
+
+    def is_moved(self, step: Story) -> bool:
+        return step.scene.objects.get(self.subject) is not step.before.scene.objects.get(
+            self.subject
+        )
+
+    def is_handled(self, step: Story) -> bool:
+        percepts = step.events[0].percepts
+        return self.is_moved(step) or (
+            step.events[0].speaker is None
+            and any(type(p) is Stated and p.object == self.subject for p in percepts)
+        )
+
+    def may_surprise(self, step: Story, chain: Chain) -> bool:
+        event = step.events[0]
+        if not step.scene.is_all_hidden:
+            return True
+        return (
+            bool(event.percepts) and type(event.percepts[0]) is not Present and event.reaches(chain)
+        )
+
+    def has_news(self, step: Story, chain: Chain) -> bool:
+        event, scene, is_told = step.events[0], step.scene, False
+        for percept in event.percepts:
+            if isinstance(percept, (Shown, Claimed, Gone)) and percept.object == self.subject:
+                is_told = type(percept) is not Gone
+        if is_told and event.reaches(chain):
+            return True
+        if scene.is_all_hidden or scene.is_hidden(self.subject):
+            return False
+        return scene.rooms[scene.objects[self.subject].place.room].issuperset(chain)
+
+
+class PersonTrack(Track):
+    __slots__ = ()
+
+    def believed(self, step: Story, chain: Chain) -> Place | None:
+        room = step.view(chain).people.get(self.subject)
+        return Place(room) if room else None
+
+    def is_moved(self, step: Story) -> bool:
+        return step.scene.people.get(self.subject) != step.before.scene.people.get(self.subject)
+
+    def has_news(self, step: Story, chain: Chain) -> bool:
+        event, room = step.events[0], step.scene.people.get(self.subject)
+        is_shown = any(type(p) is Present and self.subject in p.people for p in event.percepts)
+        is_seen = room is not None and step.scene.rooms[room].issuperset(chain)
+        return is_seen or (is_shown and event.reaches(chain))
+
+
+@dataclass(slots=True)
+class StateTrack(ObjectTrack):
+    state: str
+
+    def has_news(self, step: Story, chain: Chain) -> bool:
+        """News of the state itself. To see an object says nothing of a hidden change."""
+        pair, event = (self.subject, self.state), step.events[0]
+        if Stated(*pair) in event.percepts and event.reaches(chain):
+            return True
+        return (
+            bool(step.scene.states.get(pair))
+            and ObjectTrack.has_news(self, step, chain)
+            and (pair in step.view(chain).states)
+        )
+
+    def is_surprised(self, step: Story, chain: Chain) -> bool:
+        pair = self.subject, self.state
+        if pair in step.before.view(chain).states or pair not in step.view(chain).states:
+            return False
+        return pair in step.before.scene.states or not step.events[0].reaches(chain)
+
+
+def is_contested(story: Story, chain: Chain, track: Track, *, warily: bool = False) -> bool:
+    """A generator asks `warily`, which takes the wider reading wherever the rule has two.
+
+    The subject's room is then its real one as well as the believed one, and to make a claim is no
+    news to the speaker.
+    """
+    since_news = []
+    while story.length and not track.has_news(story, chain):
+        since_news.append(story)
+        story = story.before
+    since_news.reverse()
+    for size in range(1, len(chain) if since_news else 0):
+        prefix = chain[:size]
+        surprises = [
+            track.may_surprise(step, prefix) and track.is_surprised(step, prefix)
+            for step in since_news
+        ]
+        could_see = False
+        for step, is_surprised in zip(since_news, surprises, strict=True) if any(surprises) else ():
+            could_see = could_see or track.could_see(step, prefix, chain[size], warily)
+            if is_surprised and could_see:
+                return True
+            is_own_claim = warily and prefix == (step.events[0].speaker,)
+            if is_surprised or (track.has_news(step, prefix) and not is_own_claim):
+                could_see = False
+    return False
