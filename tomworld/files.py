@@ -2,8 +2,9 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 from uuid import uuid4
@@ -45,6 +46,20 @@ def read_objects(path: PathLike) -> Iterator[tuple[str, dict[str, Any]]]:
             yield here, item
 
 
+def parse_json(text: str, where: object) -> Any:
+    """A key that is given twice is refused, as either value could be the one that was meant."""
+    value = orjson.loads(text)
+    with naming(where), suppress(RecursionError):
+        json.loads(text, object_pairs_hook=_refuse_repeated_keys)
+    return value
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> None:
+    if len(dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise TomworldError(f"the key {key!r} is given twice in one object")
+
+
 def _read_values(path: PathLike) -> Iterator[tuple[str, Any]]:
     """JSON Lines if the first line is a whole value, and otherwise one JSON document."""
     with naming(path):
@@ -53,14 +68,14 @@ def _read_values(path: PathLike) -> Iterator[tuple[str, Any]]:
         is_first = True
         for number, line in _lines(file, path):
             try:
-                value, where = orjson.loads(line), f"{path}, line {number}"
+                value, where = parse_json(line, f"{path}, line {number}"), f"{path}, line {number}"
             except json.JSONDecodeError as error:
                 if not is_first:
                     raise _invalid(path, number, error) from None
                 with naming(path):
                     document = line + _rest_of(file)
                 try:
-                    value, where = orjson.loads(document), str(path)
+                    value, where = parse_json(document, path), str(path)
                 except json.JSONDecodeError as later:
                     # A broken first record of JSON Lines only fails where the next one starts.
                     if (later.lineno, later.colno) == (2, 1) and line.rstrip().endswith(("}", "]")):
@@ -110,19 +125,35 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     if target.is_dir():
         raise TomworldError(f"{path}: is a folder, not a file")
     if target.exists() and not target.is_file():  # A pipe or a device cannot be replaced.
-        with target.open("wb") as file:
+        with _writing(path), target.open("wb") as file:
             yield file
         return
     target = target.resolve()
     draft = target.with_name(f".{target.name}.{uuid4().hex[:8]}.part")
-    with naming(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("wb")
+    new_folders = [folder for folder in target.parents if not folder.exists()]
     try:
-        with file:
+        with naming(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file = draft.open("wb")
+        with _writing(path), file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink(missing_ok=True)
+            for folder in new_folders:
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    """The error of a failed write, as on a full disk, does not name its file."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename or isinstance(error, BrokenPipeError):
+            raise
+        raise TomworldError(f"{path}: {error.strerror or error}") from None

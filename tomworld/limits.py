@@ -5,6 +5,8 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_BYTES = 64 * 2**20
 MAX_ACTIONS = 5_000
 MAX_PEOPLE = 60
+MAX_THINGS = 500
+"""Of each sort in one story: rooms, containers, objects, states and topics."""
 MAX_ORDER = 8
 MAX_QUESTIONS = 100_000
 """For one story. The count grows as people ** order."""

@@ -26,6 +26,11 @@ def crowd(size):
     return [{"action": "enter", "person": f"P{i}", "room": "hall"} for i in range(size)]
 
 
+def shelved(count):
+    move = {"action": "move", "person": "P0"}
+    return [*crowd(1), *(move | {"object": f"o{i}", "container": f"c{i}"} for i in range(count))]
+
+
 PACING = [*crowd(1), {"action": "leave", "person": "P0"}]
 CHAT = {"action": "chat", "person": "P0", "topic": "the rent"}
 
@@ -36,9 +41,12 @@ CHAT = {"action": "chat", "person": "P0", "topic": "the rent"}
         (PACING * 100_000, 2, f"at most {limits.MAX_ACTIONS:,} actions"),
         (crowd(10_000), 2, f"at most {limits.MAX_PEOPLE} people"),
         ([*crowd(30), CHAT], 8, f"the limit is {limits.MAX_QUESTIONS:,}"),
+        (shelved(4000), 2, f"at most {limits.MAX_THINGS}"),
+        ([*crowd(9), *shelved(400)[1:]], 2, "MB a story"),
+        ([*crowd(60), *[CHAT] * 4900], 8, "the limit is"),
         ([*crowd(2), CHAT], 10**9, f"from 0 to {limits.MAX_ORDER}"),
     ],
-    ids=["actions", "people", "questions", "order"],
+    ids=["actions", "people", "questions", "objects", "bytes", "crowds", "order"],
 )
 def test_stories(tmp_path, actions, order, cause):
     (tmp_path / "story.json").write_text(json.dumps({"actions": actions}))

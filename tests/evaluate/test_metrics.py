@@ -176,5 +176,5 @@ def test_a_fact_is_consistent_only_if_every_question_on_it_is_right():
         return next(o for o in question.options if (o == question.answer) != (question is slip))
 
     consistency = summarise(evaluate(records, Scripted(reply)))["consistency"]
-    facts = sum(len(r.story.scene.objects) + len(r.story.scene.states) for r in records)
+    facts = len({(r.id, q.subject, q.state) for r in records for q in r.questions if q.chain})
     assert (consistency["facts"], consistency["correct"]) == (facts, facts - 1)

@@ -49,7 +49,7 @@ def test_settings_and_examples_are_sent(server, load):
     assert turns == [("user", "a"), ("assistant", "b"), ("user", "c")]
     sent = [body[name] for name in ("max_tokens", "temperature", "reasoning_effort", "top_k")]
     assert sent == [9, 0.3, "low", 4]
-    assert body["response_format"]["json_schema"]["schema"] == SCHEMA
+    assert body["response_format"]["json_schema"]["schema"]["properties"] == SCHEMA["properties"]
     assert (reply.text, reply.prompt_tokens, reply.completion_tokens) == ("c", 10, 2)
 
 
@@ -58,7 +58,7 @@ def test_settings_and_examples_are_sent(server, load):
 def test_a_refused_field_is_adapted_once(server, load, caplog, field, named_in):
     details = {"param": field} if named_in == "param" else {"message": f"Unknown field '{field}'"}
     server.script = refusing(field, **details)
-    model = load(server.spec, concurrency=1, extra_body={"stop": ["\n"], "n": 1})
+    model = load(server.spec, concurrency=1, max_tokens=9, extra_body={"stop": ["\n"], "n": 1})
     replies = model.complete([WHERE, Request("And the hat?", WHERE.options)])
     assert [reply.text for reply in replies] == ["box", "box"]
     assert len(server.calls) == 3
@@ -71,7 +71,7 @@ def test_a_refused_field_is_adapted_once(server, load, caplog, field, named_in):
 def test_a_refused_schema_moves_into_the_prompt(server, load):
     server.script = refusing("response_format", param="response_format")
     load(server.spec).complete([Request("Name a room.", schema=SCHEMA)])
-    assert json.dumps(SCHEMA) in server.calls[-1].prompt
+    assert json.dumps(SCHEMA["properties"]) in server.calls[-1].prompt
 
 
 def test_a_refused_choice_of_the_users_is_not_dropped(server, load):
@@ -79,19 +79,6 @@ def test_a_refused_choice_of_the_users_is_not_dropped(server, load):
     with pytest.raises(ModelError, match="400: No such effort"):
         load(server.spec, reasoning_effort="vast").complete([WHERE])
     assert len(server.calls) == 1
-
-
-def test_the_default_token_limit_gives_way_to_a_small_context(server, load):
-    message = "The maximum context length is 4096 tokens, but you asked for 16384 more."
-    server.script = refusing("max_tokens", message)
-    assert load(server.spec).complete([WHERE])[0].text == "box"
-
-
-def test_a_token_limit_that_is_too_high_gives_way_unless_it_is_the_users(server, load):
-    server.script = refusing("max_tokens", "16384 is over this model's 4096.", param="max_tokens")
-    assert load(server.spec).complete([WHERE])[0].text == "box"
-    with pytest.raises(ModelError, match="over this model's 4096"):
-        load(server.spec, max_tokens=16384, cache=False).complete([WHERE])
 
 
 def test_a_long_prompt_costs_the_others_nothing(server, load):

@@ -1,9 +1,11 @@
 """The command line. Each command is a thin module with a `run` function."""
 
+import errno
 import gc
 import logging
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -17,6 +19,7 @@ import typer
 
 from tomworld.cli.groups import flattened
 from tomworld.cli.output import note
+from tomworld.cli.overwrites import guarded
 from tomworld.errors import TomworldError, say_once
 from tomworld.files import naming
 
@@ -39,11 +42,21 @@ _COMMANDS = {
 
 def program() -> NoReturn:
     gc.set_threshold(50_000)  # Frequent collections stall the calls in flight.
+    stops = [signal.SIGINT]
+
+    def stop(number: int, _: object) -> None:
+        """Ends the command as Ctrl-C does, so that it keeps its results and tidies up."""
+        stops.append(signal.Signals(number))
+        raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), stop)
     code = main()
     if code == 130:
         # All is saved by now, and Python would wait for other threads, as for a whole download.
         sys.stdout.flush()
-        os._exit(code)
+        os._exit(128 + stops[-1])
     sys.exit(code)
 
 
@@ -55,8 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     say_once.cache_clear()
     try:
         arguments = sys.argv[1:] if arguments is None else list(arguments)
-        _run_plugins(arguments)
-        return int(_app()(arguments, prog_name="tomworld", standalone_mode=False) or 0)
+        plugins = _run_plugins(arguments)
+        return int(_app(plugins)(arguments, prog_name="tomworld", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except BrokenPipeError:  # As in `tomworld sample | head`.
@@ -67,26 +80,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except TomworldError as error:
         return _fail(str(error), 1)
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+        where = error.filename or ("standard output" if error.errno == errno.ENOSPC else None)
+        return _fail(f"{where}: {error.strerror}" if where else str(error), 1)
 
 
-def _run_plugins(arguments: list[str]) -> None:
+def _run_plugins(arguments: list[str]) -> list[Path]:
     """Before the command line is parsed, because a kind of puzzle brings flags of its own."""
     leading = list(takewhile(lambda word: word not in _COMMANDS, arguments))
+    plugins: list[Path] = []
     if "--help" in leading:
-        return
+        return plugins
     for before, word in zip(["", *leading], leading, strict=False):
         if before == "--plugin" or word.startswith("--plugin="):
             path = Path(word.removeprefix("--plugin="))
             with naming(path):
                 run_path(str(path), run_name=path.stem)
+            plugins.append(path)
+    return plugins
 
 
-def _app() -> typer.Typer:
+def _app(plugins: list[Path]) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_start)
     for name, module in _COMMANDS.items():
-        app.command(name)(flattened(import_module(f"tomworld.cli.{module}").run))
+        command = flattened(import_module(f"tomworld.cli.{module}").run)
+        app.command(name)(guarded(command, name, plugins))
     return app
 
 

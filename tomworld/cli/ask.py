@@ -6,7 +6,8 @@ from typer import Option
 from tomworld.cli.flags import AsJson, MaxOrder, Out, Stories
 from tomworld.cli.output import deliver, printable, stdout, table
 from tomworld.domains.belief.records import asked_again
-from tomworld.files import naming
+from tomworld.errors import TomworldError
+from tomworld.files import is_same_file, naming
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_stories
 
@@ -24,14 +25,27 @@ def run(
     is_read_by_eye = stdout.is_terminal and not out and not as_json
 
     def answered() -> Iterator[Record]:
-        for number, record in enumerate(read_stories(file, max_order=0), 1):
+        for number, record in enumerate(
+            read_stories(file, max_order=max_order if facts is None else 0), 1
+        ):
             with naming(f"{file}, story {number}"):
-                record = asked_again(record, max_order, facts)
+                old, record = record, asked_again(record, max_order, facts)
+                if is_same_file(out, file) and _loses_questions(old, record):
+                    raise TomworldError(
+                        "--out: it would lose some of its questions. Name another file"
+                    )
             if is_read_by_eye:
                 _print(record)
             yield record
 
     deliver(answered(), out, as_json, echo=not is_read_by_eye)
+
+
+def _loses_questions(old: Record, new: Record) -> bool:
+    """Those that `ask` itself wrote can be asked for again."""
+    kept = {(question.question, question.options) for question in new.questions}
+    is_chosen = old.source.get("command") != "ask"
+    return is_chosen and any((q.question, q.options) not in kept for q in old.questions)
 
 
 def _print(record: Record) -> None:

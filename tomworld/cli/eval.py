@@ -119,7 +119,10 @@ def run(
                 note(f"What is finished is kept in {out}. The same command resumes it.")
             raise
     note(client.usage.summary())
-    return _show([summarise(made)], as_json)
+    _show([summary := summarise(made)], as_json)
+    if not summary["questions"]:
+        raise TomworldError(f"Every question was skipped: {', '.join(summary['skipped_because'])}")
+    return None
 
 
 def _progress_bar(stack: ExitStack) -> Callable[[int, int], None]:

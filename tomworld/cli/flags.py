@@ -11,6 +11,7 @@ from typer import Argument, Option
 from tomworld.cli.groups import DomainFlags
 from tomworld.contexts import Context, read_contexts
 from tomworld.errors import TomworldError
+from tomworld.files import parse_json
 from tomworld.models import Client, Meter, Settings, load_model
 from tomworld.puzzles import Options
 from tomworld.puzzles.difficulty import options_at
@@ -99,7 +100,7 @@ class ModelFlags:
     @property
     def settings(self) -> Settings:
         try:
-            extra_body = json.loads(self.extra_body or "{}")
+            extra_body = parse_json(self.extra_body or "{}", "--extra-body")
         except json.JSONDecodeError as error:
             raise TomworldError(f"--extra-body is not valid JSON: {error.msg}") from None
         return Settings(

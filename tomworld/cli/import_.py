@@ -7,8 +7,6 @@ from typer import Argument, Option
 
 from tomworld.cli.flags import AsJson, Out
 from tomworld.cli.output import count, deliver, note
-from tomworld.errors import TomworldError
-from tomworld.files import is_same_file
 from tomworld.importers import import_records
 from tomworld.importers.formats import FORMATS
 from tomworld.puzzles.record import Record
@@ -25,8 +23,6 @@ def run(
 ) -> None:
     """Read a public set into records, with its own text and labels."""
     records = import_records(file, format, relabel=relabel)
-    if is_same_file(out, file):
-        raise TomworldError(f"--out would replace {file}, which is being imported")
     causes: Counter[str] = Counter()
     totals = Counter(disputed=0, relabelled=0, removed=0)
 

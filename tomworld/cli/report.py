@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from tomworld.cli.flags import AsJson
 from tomworld.cli.output import count, note, print_json
+from tomworld.errors import TomworldError
 from tomworld.report import MAX_BROWSED, report
 
 
@@ -20,6 +21,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Write one offline page with charts and a story browser."""
+    if as_json and str(out) == "-":
+        raise TomworldError("--json needs a file as --out")
     held = report(paths, out, stories=stories)
     if as_json:
         print_json(held)

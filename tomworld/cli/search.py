@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Option
@@ -40,7 +41,7 @@ def run(
     findings = Findings(models.meter, show_all=is_read_by_eye)
 
     def found() -> Iterator[Record]:
-        with models.load(model) as target, progress("Searching", stories * budget) as update:
+        with progress("Searching", stories * budget) as update:
 
             def on_progress(tally: Tally) -> None:
                 findings.tally = tally
@@ -82,9 +83,16 @@ def run(
             raise
 
     records = map(findings.add, narrated() if infill else found())
+    # Every role is loaded before any is called, since a key goes to a run's only host.
+    roles = {"target": model} | (
+        {"narrator": narration.narrator, "judge": narration.judge} if infill else {}
+    )
+    loaded = ExitStack()
     try:
+        target, *_ = [loaded.enter_context(models.load(name, role)) for role, name in roles.items()]
         deliver(records, out, as_json, findings.summary, keep_partial=True, echo=not is_read_by_eye)
     finally:
+        loaded.close()
         # Where standard output carries data, the readable result goes beside the progress.
         findings.print(stdout if is_read_by_eye or (out and not as_json) else stderr)
     report_failures(failed)

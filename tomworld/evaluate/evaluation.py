@@ -100,7 +100,10 @@ def _watcher(
             return
         last = result.replies[-1]
         try:
-            guard.add(Reply(last.text, truncated=last.truncated), is_unreadable(result))
+            guard.add(
+                Reply(last.text, truncated=last.truncated, refusal=last.refusal),
+                is_unreadable(result),
+            )
         except ModelError as error:
             raise ModelError(f"{error}. To go on all the same, add `keep_going`") from None
 

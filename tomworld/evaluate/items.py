@@ -80,4 +80,4 @@ def _to_grade(solver: Solver, solved: Reply | Sequence[Reply]) -> tuple[Graded, 
     replies = solved if isinstance(solved, Sequence) else [solved]
     if not replies or not all(isinstance(reply, Reply) for reply in replies):
         raise TomworldError(f"The solver {solver.name} must return a Reply, or a list of them")
-    return tuple(Graded(reply.text, reply.truncated) for reply in replies)
+    return tuple(Graded(reply.text, reply.truncated, reply.refusal) for reply in replies)

@@ -33,6 +33,7 @@ class Graded:
 
     text: str
     truncated: bool = False
+    refusal: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,15 +2,16 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from copy import copy
 from typing import NamedTuple, Protocol
 
 from tomworld.errors import ModelError, PromptTooLong
-from tomworld.models.cache import ReplyCache
+from tomworld.models.cache import ReplyCache, cache_key
 from tomworld.models.client import Client
 from tomworld.models.meter import Meter
-from tomworld.models.protocol import Reply, Request
+from tomworld.models.protocol import NO_RESOURCES, Reply, Request
 
 
 class Backend(Protocol):
@@ -21,6 +22,11 @@ class Backend(Protocol):
 
     def identity(self, request: Request) -> object:
         """All that the reply depends on, as JSON values. It loads nothing."""
+
+    def former_reply(
+        self, request: Request, look_up: Callable[[object], Reply | None]
+    ) -> Reply | None:
+        """A reply that an earlier release cached under another identity, if it still holds."""
 
     def start(self) -> None:
         """Loads whatever `answer` needs. Only the first call does any work."""
@@ -78,7 +84,7 @@ class BackendClient(Client):
             self._count_cached(1)
             return asked_already
         reply: Future[Reply] = Future()
-        if self._cache and (cached := self._cache.get(key)):
+        if cached := self._cached(key, request):
             self._count_cached(1)
             reply.set_result(cached)
             return reply
@@ -93,6 +99,13 @@ class BackendClient(Client):
             self._make_next_call()
         return reply
 
+    def _cached(self, key: str, request: Request) -> Reply | None:
+        if not (cache := self._cache):
+            return None
+        return cache.get(key) or self._backend.former_reply(
+            request, lambda identity: cache.get(cache_key(identity))
+        )
+
     def _make_next_call(self) -> None:
         granted = 0
         replies: list[Reply] = []
@@ -104,8 +117,9 @@ class BackendClient(Client):
                 granted = self._begin(1)
             self._check_wanted(call)  # The meter may have made it wait.
             replies.append(self._backend.answer(call.request))
-            if self._cache:
-                self._cache.put(call.key, replies[0])
+            if self._cache and replies[0].refusal != NO_RESOURCES:
+                # A model's first download can show that more settings belong in the key.
+                self._cache.put(self._key(call.request), replies[0])
         except Exception as error:
             failure = error
             if not isinstance(error, PromptTooLong):

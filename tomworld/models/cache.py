@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,6 +16,10 @@ from tomworld.models.protocol import Reply
 
 # The format's version is in the name, so that two releases can share a folder.
 FILE_NAME = "replies-v1.sqlite"
+
+
+def cache_key(identity: object) -> str:
+    return sha256(json.dumps(identity, default=dict).encode()).hexdigest()
 
 
 class ReplyCache:
@@ -29,8 +34,11 @@ class ReplyCache:
             return Reply(**json.loads(row[0])) if row else None
 
     def put(self, key: str, reply: Reply) -> None:
+        stored = asdict(reply)
+        if not reply.refusal:
+            del stored["refusal"]  # So that release 0.1.0 can still read the row.
         with self._database() as database:
-            row = (key, json.dumps(asdict(reply)))
+            row = (key, json.dumps(stored))
             database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?)", row)
 
     def close(self) -> None:

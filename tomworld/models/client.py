@@ -1,13 +1,12 @@
 """A client is a model whose calls are counted and limited."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import fields
-from hashlib import sha256
 from typing import Self
 
 from tomworld.errors import ModelError
+from tomworld.models.cache import cache_key
 from tomworld.models.meter import Meter, Usage
 from tomworld.models.protocol import Model, Reply, Request
 
@@ -22,7 +21,8 @@ class Client(ABC):
         """How many calling threads are worth running at once."""
         self.meter = meter
         self._own = Meter(input_price=meter.input_price, output_price=meter.output_price)
-        self._priced = priced
+        self.priced = priced
+        """Whether its calls cost money."""
         self._closed = False
 
     @property
@@ -56,18 +56,18 @@ class Client(ABC):
         return [getattr(request, field.name) for field in fields(request)]
 
     def _key(self, request: Request) -> str:
-        return sha256(json.dumps(self._identity(request), default=dict).encode()).hexdigest()
+        return cache_key(self._identity(request))
 
     def _check_open(self) -> None:
         if self._closed:
             raise ModelError(f"{self.name} was closed")
 
     def _begin(self, wanted: int) -> int:
-        return self._own._begin(self.meter._begin(wanted, priced=self._priced))
+        return self._own._begin(self.meter._begin(wanted, priced=self.priced))
 
     def _end(self, granted: int, replies: Sequence[Reply]) -> None:
         for meter in (self._own, self.meter):
-            meter._end(granted, replies, priced=self._priced)
+            meter._end(granted, replies, priced=self.priced)
 
     def _count_cached(self, count: int) -> None:
         for meter in (self._own, self.meter):

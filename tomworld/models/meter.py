@@ -66,6 +66,10 @@ class Meter:
     def usage(self) -> Usage:
         return self._usage
 
+    def cost_of(self, prompt_tokens: int, completion_tokens: int) -> float:
+        prompt = prompt_tokens * (self.input_price or 0)
+        return (prompt + completion_tokens * (self.output_price or 0)) / 1e6
+
     def _begin(self, wanted: int = 1, *, priced: bool = True) -> int:
         """Reserves as many of the wanted calls as the limits allow, and at least one."""
         with self._changed:
@@ -84,7 +88,7 @@ class Meter:
             self._usage += Usage(seconds=now - self._counted_until)
             self._counted_until = now
             for reply in replies:
-                cost = self._cost(reply) if priced else 0.0
+                cost = self.cost_of(reply.prompt_tokens, reply.completion_tokens) if priced else 0.0
                 self._usage += Usage(1, 0, reply.prompt_tokens, reply.completion_tokens, cost)
                 if priced:
                     self._highest_cost = max(cost, self._highest_cost or 0.0)
@@ -94,10 +98,6 @@ class Meter:
     def _count_cached(self, count: int) -> None:
         with self._changed:
             self._usage += Usage(cached=count)
-
-    def _cost(self, reply: Reply) -> float:
-        prompt = reply.prompt_tokens * (self.input_price or 0)
-        return (prompt + reply.completion_tokens * (self.output_price or 0)) / 1e6
 
     def _room(self, wanted: int, priced: bool) -> int:
         if self.max_calls is not None:

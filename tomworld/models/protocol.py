@@ -8,6 +8,9 @@ from typing import Any, Protocol
 from tomworld.errors import TomworldError
 from tomworld.models.checks import check_at_least, count_at_least
 
+NO_RESOURCES = "insufficient_system_resource"
+"""The one refusal that is never cached, because the same call may work later."""
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -64,7 +67,9 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     reasoning: str = ""
-    """Thinking that an endpoint sent apart from the text. Kept for the record, never graded."""
+    """Thinking that came apart from the text. It is kept for the record, and never graded."""
+    refusal: str = ""
+    """Why there is no text, if a content filter, the model or the service withheld the reply."""
 
 
 class Model(Protocol):

@@ -1,5 +1,7 @@
 """Stopping a run whose replies cannot be read, before it costs more."""
 
+from collections import Counter
+
 from tomworld.errors import ModelError
 from tomworld.models.protocol import Reply
 
@@ -12,6 +14,7 @@ class UnreadableGuard:
         self.replies = 0
         self.unreadable = 0
         self._truncated = 0
+        self._refusals: Counter[str] = Counter()
         self._example = ""
 
     def add(self, reply: Reply, is_unreadable: bool) -> None:
@@ -21,12 +24,16 @@ class UnreadableGuard:
             return
         self.unreadable += 1
         self._truncated += reply.truncated
+        self._refusals.update([reply.refusal] if reply.refusal else [])
         self._example = reply.text or self._example
         if self.replies >= _LEAST_REPLIES and self.unreadable > MAX_UNREADABLE_SHARE * self.replies:
             raise ModelError(f"Stopped, past the limit of half: {self.complaint()}")
 
     def complaint(self) -> str:
         counted = f"{self.unreadable:,} of {self.replies:,} replies were unreadable"
+        if (refused := self._refusals.total()) > self._truncated:
+            [(reason, _)] = self._refusals.most_common(1)
+            return f"{counted}, {refused:,} of them withheld by the endpoint ({reason})"
         if self._truncated:
             return f"{counted}, {self._truncated:,} of them cut off: raise `max_tokens`"
         if not self._example:

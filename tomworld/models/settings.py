@@ -21,7 +21,7 @@ MAX_CONCURRENCY = 1000
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     max_tokens: int | None = None
-    """By default 16,384 on an endpoint. Embedded: the request's `length`, or else 256."""
+    """By default none is sent to an endpoint. Embedded: the request's `length`, or else 256."""
     temperature: float | None = None
     """By default the request's, or else 0."""
     reasoning_effort: str | None = None

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from tomworld.errors import TomworldError, explain
 from tomworld.grading import Grade, grade_choice
+from tomworld.limits import MAX_LINE_BYTES
 from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
 from tomworld.puzzles.fields import CastNotes, NarrationNotes, SearchNotes
 from tomworld.puzzles.puzzle import Puzzle
@@ -64,13 +65,14 @@ class Record:
 
     @classmethod
     def from_puzzle(cls, puzzle: Puzzle, source: dict[str, Any]) -> Self:
+        questions = puzzle.questions()  # First, as it refuses a story that is too large.
         text = puzzle.text
         return cls(
             id=id_of(text),
             puzzle=puzzle,
             rules=puzzle.rules,
             text=text,
-            questions=puzzle.questions(),
+            questions=questions,
             source=source,
             extra=puzzle.notes(),
         )
@@ -124,7 +126,13 @@ class Record:
             "source": self.source,
             **self.extra,
         }
-        return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+        written = orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+        if len(written) >= MAX_LINE_BYTES:
+            raise TomworldError(
+                f"story {self.id} would take more than {MAX_LINE_BYTES // 2**20} MB, "
+                "which could not be read back: ask fewer questions of it"
+            )
+        return written
 
     @property
     def domain(self) -> str:

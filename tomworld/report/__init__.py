@@ -1,8 +1,10 @@
 """One self-contained page about runs and sets of stories."""
 
 import os
+import sys
 from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import nullcontext
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -38,8 +40,9 @@ def report(
     if page in inputs or (is_data and any(map(page.is_relative_to, inputs))):
         raise TomworldError(f"`out`: {out} is one of the inputs")
     contents = contents_of(given, stories)
-    with replacing(out) as file:
+    with nullcontext(sys.stdout.buffer) if str(out) == "-" else replacing(out) as file:
         file.write(_page(contents).encode())
+        file.flush()
     return {
         "out": str(out),
         "runs": len(contents["runs"]),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from tomworld.errors import StoryError
+from tomworld.limits import MAX_THINGS
 from tomworld.world.percepts import InSight, Shown, in_plain_sight
 from tomworld.world.view import Belief, Place, View
 
@@ -41,6 +43,11 @@ class Scene:
             self.topics,
             self.is_all_hidden,
         )
+
+    def check_size(self) -> None:
+        for sort in ("rooms", "containers", "objects", "states", "topics"):
+            if len(getattr(self, sort)) > MAX_THINGS:
+                raise StoryError(f"a story may have at most {MAX_THINGS} {sort}")
 
     def place(self, object: str) -> Place | None:
         belief = self.objects.get(object)

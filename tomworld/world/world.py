@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from tomworld.errors import StoryError
-from tomworld.limits import MAX_ACTIONS
+from tomworld.limits import MAX_ACTIONS, MAX_THINGS
 from tomworld.world.chains import Chain, Standpoint, standpoint
 from tomworld.world.event import Event
 from tomworld.world.scene import Scene
@@ -55,6 +55,8 @@ class World(Generic[A]):
             if step.number > MAX_ACTIONS:
                 raise StoryError(f"a story may have at most {MAX_ACTIONS:,} actions")
             action.happen(step)
+            if step.number > MAX_THINGS // 4:  # No action names more than a few.
+                step.scene.check_size()
         except StoryError as error:
             raise StoryError(f"step {step.number} ({action.name}): {error}") from None
         world = object.__new__(type(self))

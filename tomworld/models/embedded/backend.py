@@ -1,6 +1,7 @@
 """The back end for local/ models."""
 
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tomworld.errors import ModelError
@@ -33,6 +34,11 @@ class EmbeddedBackend:
         task = request.options or (self._length(request), self._settings.temperature_for(request))
         asked = [request.examples, request.prompt, request.sample, task]
         return ["local", REPLY_VERSION, self._source.identity, self._settings.prompt_limit, asked]
+
+    def former_reply(
+        self, request: Request, look_up: Callable[[object], Reply | None]
+    ) -> Reply | None:
+        return None
 
     def start(self) -> None:
         if self._engine:

@@ -5,25 +5,23 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from tomworld.models.endpoint.complaint import Complaint
+from tomworld.models.endpoint.schema import response_format
 from tomworld.models.protocol import Request
 from tomworld.models.settings import Settings, chat_for, seed_for
 
 Body = dict[str, Any]
 
-DEFAULT_MAX_TOKENS = 16_384
 TOP_LOGPROBS = 5  # The most that every large provider allows.
 
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_new_tokens", "max_output_tokens")
 # The rest of a body is the question itself, or a choice of the user's that decides the result.
-_OPTIONAL = (*_LIMITS, "temperature", "seed", "logprobs", "response_format", "stop", "n")
+_CHANGEABLE = ("max_tokens", "temperature", "seed", "logprobs", "response_format", "stop", "n")
 _OTHER_NAMES = {
     "top_logprobs": "logprobs",
-    "json_schema": "response_format",
-    "json_object": "response_format",
+    **dict.fromkeys(("json_schema", "json_object", "strict"), "response_format"),
+    **dict.fromkeys(_LIMITS, "max_tokens"),
 }
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|(prompt|input) is too long|maximum model length", re.I
-)
 
 
 def body_for(request: Request, model: str, settings: Settings) -> Body:
@@ -34,32 +32,35 @@ def body_for(request: Request, model: str, settings: Settings) -> Body:
         "seed": seed_for(request),
     }
     if "max_completion_tokens" not in settings.extra_body:
-        body["max_tokens"] = settings.max_tokens or DEFAULT_MAX_TOKENS
+        # Only the user's: services count the requested limit against a rate limit or a balance.
+        body["max_tokens"] = settings.max_tokens
     if settings.reasoning_effort:
         body["reasoning_effort"] = settings.reasoning_effort
     if request.options:
         body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
     if request.schema is not None:
-        schema = {"name": "reply", "schema": dict(request.schema)}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        body["response_format"] = response_format(request.schema)
     merged = {**body, **settings.extra_body}
     return {name: value for name, value in merged.items() if value is not None}
 
 
+def token_limit(body: Body) -> int | None:
+    return next((body[name] for name in _LIMITS if isinstance(body.get(name), int)), None)
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Leaves a field out, or sends it under another name."""
+    """Does without a field that the endpoint refuses."""
 
     field: str
-    new_name: str | None = None
 
     def apply(self, body: Body) -> Body:
         if self.field not in body:
             return body
         changed = dict(body)
         value = changed.pop(self.field)
-        if self.new_name:
-            changed[self.new_name] = value
+        if self.field == "max_tokens":
+            changed["max_completion_tokens"] = value
         elif self.field == "logprobs":
             changed.pop("top_logprobs", None)
         elif self.field == "response_format" and "json_schema" in value:
@@ -70,31 +71,23 @@ class Change:
         return changed
 
     def __str__(self) -> str:
-        if self.new_name:
-            return f"refuses {self.field}, so it is sent as {self.new_name}"
-        if self.field == "response_format":
-            return "refuses response_format, so the schema goes in the prompt"
-        return f"refuses {self.field}, so it is left out"
+        instead = {
+            "max_tokens": "it is sent as max_completion_tokens",
+            "response_format": "the schema goes in the prompt",
+        }
+        return f"refuses {self.field}, so {instead.get(self.field, 'it is left out')}"
 
 
-def is_too_long(complaint: str) -> bool:
-    return bool(_TOO_LONG.search(complaint))
+def change_for(body: Body, complaint: Complaint) -> Change | None:
+    """What to try after a refusal. The user's token limit is never dropped."""
+    field = next((name for name in blamed(complaint) if name in _CHANGEABLE and name in body), None)
+    if field == "max_tokens" and re.search(rf"\b{body[field]}\b", complaint.message):
+        return None  # Its value is refused, and not its name.
+    return Change(field) if field else None
 
 
-def change_for(body: Body, param: str, complaint: str, settings: Settings) -> Change | None:
-    """What to try after a refusal. Many servers name the field only in their message."""
-    limit = next((name for name in body if name in _LIMITS), None)
-    ours = settings.max_tokens is None and limit not in settings.extra_body
-    if is_too_long(complaint):
-        # Some servers count the room for the reply too, and the default is generous.
-        blamed = limit and (limit in complaint or str(body[limit]) in complaint)
-        return Change(limit) if limit and blamed and ours else None
-    words = [param.partition(".")[0]] if param else re.findall(r"\w{2,}|(?<=['\"`])n\b", complaint)
-    aliases = _OTHER_NAMES | dict.fromkeys(_LIMITS, limit)
-    named = (aliases.get(word, word) for word in map(str.lower, words))
-    field = next((name for name in named if name in _OPTIONAL and name in body), None)
-    if field is None:
-        return None
-    if field == limit and str(body[field]) in complaint:  # Too high, rather than unknown.
-        return Change(field) if ours else None
-    return Change(field, "max_completion_tokens" if field == "max_tokens" else None)
+def blamed(complaint: Complaint) -> list[str]:
+    """The fields that a complaint may be about. Many servers name one only in their message."""
+    words = re.findall(r"\w{2,}|(?<=['\"])n\b", complaint.message)
+    named = [complaint.param.partition(".")[0]] if complaint.param else words
+    return [_OTHER_NAMES.get(word, word) for word in map(str.lower, named)]

@@ -7,6 +7,12 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from tomworld.models.protocol import Reply, Request
+from tomworld.models.tokens import estimate_prompt_tokens, estimate_tokens
+
+# Values of finish_reason.
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+_FILTERED = ("content_filter", "refusal", "safety", "sensitive", "prohibited_content", "guardrail")
+_FAILED = ("error", "abort", "insufficient_system_resource")
 
 _WRAPPING = " \t\r\n.,!*\"'`"
 _ARTICLES = ("the", "a", "an", "in")
@@ -17,23 +23,30 @@ _UNSURE = 0.01
 class _Part(BaseModel):
     type: str = "text"
     text: str = ""
+    refusal: str = ""
 
 
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     reasoning: Any = None
     reasoning_content: Any = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
     logprobs: Any = None
     error: Any = None
 
 
+class _PromptDetails(BaseModel):
+    cached_tokens: int | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
+    prompt_tokens_details: _PromptDetails | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
 
@@ -63,25 +76,35 @@ def read_reply(answer: Any, request: Request) -> Reply | None:
     except ValidationError:
         return None
     choice = completion.choices[0]
-    if answer.get("error") or choice.error or choice.finish_reason == "error":
+    finish = (choice.finish_reason or "").lower()
+    refusal = finish if finish.startswith(_FILTERED) else ""
+    has_failed = answer.get("error") or choice.error or finish.startswith(_FAILED)
+    if not refusal and (has_failed or choice.message is None):
         return None
-    content = choice.message.content or ""
-    if isinstance(content, list):
-        content = "".join(part.text for part in content if part.type == "text")
-    text = _valid(content)
-    reasoning = _valid(str(choice.message.reasoning_content or choice.message.reasoning or ""))
-    truncated = choice.finish_reason == "length"
+    message = choice.message or _Message()
+    parts = message.content or []
+    parts = [_Part(text=parts)] if isinstance(parts, str) else parts
+    text = _valid("".join(part.text for part in parts if part.type == "text"))
+    reasoning = _valid(str(message.reasoning_content or message.reasoning or ""))
+    declined = _valid(message.refusal or "".join(part.refusal for part in parts))
+    tokens = _tokens(completion.usage or _Usage(), request, text + reasoning + declined)
+    if refusal or declined:  # What came before a filter stepped in is not the model's answer.
+        return Reply("", None, False, *tokens, reasoning, refusal or f"refusal: {declined[:200]}")
+    truncated = finish in _CUT_OFF
     probabilities = None if truncated else _probabilities(text, choice.logprobs, request.options)
-    usage = completion.usage or _Usage()
-    # Without counts, estimate them: `max_cost` must still stop the run.
-    asked = len(request.prompt) + sum(len(a) + len(b) for a, b in request.examples)
-    tokens_in = math.ceil(asked / 4) if usage.prompt_tokens is None else usage.prompt_tokens
-    tokens_out = usage.completion_tokens
-    if tokens_out is None:
-        tokens_out = math.ceil(len(text + reasoning) / 4)
+    return Reply(text, probabilities, truncated, *tokens, reasoning)
+
+
+def _tokens(usage: _Usage, request: Request, written: str) -> tuple[int, int]:
+    """Of the prompt and the reply. Missing counts are estimated, so that `max_cost` still holds."""
+    prompt, reply = usage.prompt_tokens, usage.completion_tokens
+    prompt = estimate_prompt_tokens(request) if prompt is None else prompt
+    cached = (usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0
+    if cached > prompt:  # Some gateways count the cached part of a prompt apart.
+        prompt += cached
+    reply = estimate_tokens(written) if reply is None else reply
     # Some servers count thinking only in the total.
-    tokens_out = max(tokens_out, (usage.total_tokens or 0) - tokens_in)
-    return Reply(text, probabilities, truncated, tokens_in, tokens_out, reasoning)
+    return prompt, max(reply, (usage.total_tokens or 0) - prompt)
 
 
 def _valid(text: str) -> str:

@@ -5,10 +5,7 @@ import base64
 import json
 import logging
 import threading
-import time
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any, cast
 
 import openai
@@ -16,10 +13,13 @@ import tenacity
 
 from tomworld.errors import ModelError, PromptTooLong
 from tomworld.models.endpoint.address import Address
-from tomworld.models.endpoint.body import Body, Change, body_for, change_for, is_too_long
+from tomworld.models.endpoint.body import Body, Change, blamed, body_for, change_for, token_limit
+from tomworld.models.endpoint.complaint import Cause, Complaint, read_complaint
 from tomworld.models.endpoint.completion import read_reply
-from tomworld.models.protocol import Reply, Request
+from tomworld.models.endpoint.keys import Key
+from tomworld.models.protocol import NO_RESOURCES, Reply, Request
 from tomworld.models.settings import Settings
+from tomworld.models.tokens import estimate_prompt_tokens, was_shortened
 
 TRIES = 6
 FIRST_WAIT = 0.5
@@ -32,29 +32,30 @@ log = logging.getLogger("tomworld")
 class _Refused(Exception):
     """The endpoint will not take this body."""
 
-    def __init__(self, status: int, param: str, complaint: str) -> None:
-        self.status, self.param, self.complaint = status, param, complaint
+    def __init__(self, complaint: Complaint) -> None:
+        self.complaint = complaint
 
 
 class _Failed(Exception):
     """The same call may work later."""
 
-    def __init__(self, cause: str, wait: float = 0) -> None:
-        super().__init__(cause)
-        self.cause, self.wait = cause, wait
+    def __init__(self, what: str, complaint: Complaint | None = None) -> None:
+        super().__init__(what)
+        self.cause = complaint and complaint.cause
+        self.wait = complaint.wait if complaint else 0
 
 
 class Connection:
-    def __init__(self, address: Address, settings: Settings) -> None:
-        self._address = address
+    def __init__(self, address: Address, key: Key, settings: Settings) -> None:
+        self._address, self._key = address, key
         self._settings = settings
         self._changes: list[Change] = []
         self._said: set[str] = set()
-        self._headers = _authorization(address)
+        self._headers = _headers(address, key)
         # Its own retries would repeat a refused connection, and skip a 200 that holds an error.
         self._client = openai.AsyncOpenAI(
             base_url=address.url,
-            api_key=address.key or "none",
+            api_key=key.value or "none",
             default_query=address.query,
             timeout=TIMEOUT,
             max_retries=0,
@@ -96,6 +97,22 @@ class Connection:
         self._loop.stop()
 
     async def _complete(self, request: Request) -> Reply:
+        reply = await self._with_changes(request)
+        if was_shortened(request, reply):
+            raise self._error(
+                f"read only {reply.prompt_tokens:,} tokens of a prompt of about "
+                f"{estimate_prompt_tokens(request):,}, and dropped the rest",
+                "raise its context: for Ollama, set OLLAMA_CONTEXT_LENGTH=32768 and restart, "
+                "or set num_ctx in a Modelfile",
+            )
+        if reply.truncated:
+            self._say_once("ran out of tokens, so a reply is unreadable. Raise `max_tokens`")
+        if reply.refusal:
+            reason = reply.refusal.partition(":")[0]
+            self._say_once(f"withheld a reply ({reason}), so it is unreadable")
+        return reply
+
+    async def _with_changes(self, request: Request) -> Reply:
         """A change is kept for later calls only once it has worked."""
         body = body_for(request, self._address.model, self._settings)
         changes = list(self._changes)
@@ -106,22 +123,13 @@ class Connection:
                 reply = await self._with_retries(body, request)
                 break
             except _Refused as refusal:
-                changes.append(self._change_after(refusal, body))
+                changes.append(self._change_after(refusal.complaint, body))
                 body = changes[-1].apply(body)
         for change in changes:
             if change not in self._changes:
                 self._changes.append(change)
                 self._say_once(str(change))
-        if reply.truncated:
-            self._say_once("ran out of tokens, so a reply is unreadable. Raise `max_tokens`")
         return reply
-
-    def _change_after(self, refusal: _Refused, body: Body) -> Change:
-        if change := change_for(body, refusal.param, refusal.complaint, self._settings):
-            return change
-        if refusal.status == 413 or is_too_long(refusal.complaint):
-            raise PromptTooLong(self._about(f"finds a prompt too long: {refusal.complaint}"))
-        raise ModelError(self._about(f"answered {refusal.status}: {refusal.complaint}"))
 
     async def _with_retries(self, body: Body, request: Request) -> Reply:
         retrying = tenacity.AsyncRetrying(
@@ -130,15 +138,19 @@ class Connection:
             wait=_next_wait,
             stop=_is_hopeless,
             before_sleep=lambda state: self._say_once(
-                f"{_failure(state).cause.partition(':')[0]}. It is tried up to {TRIES} times"
+                f"{str(_failure(state)).partition(':')[0]}. It is tried up to {TRIES} times"
             ),
+            reraise=True,
         )
         try:
             return await retrying(self._post, body, request)
-        except tenacity.RetryError as error:
-            last = error.last_attempt
-            cause = f"failed {last.attempt_number} times, and last {last.exception()}"
-            raise ModelError(self._about(cause)) from None
+        except _Failed as failure:
+            if failure.cause is Cause.NO_RESOURCES:
+                return Reply("", refusal=NO_RESOURCES)
+            what = f"failed {retrying.statistics['attempt_number']} times, and last {failure}"
+            is_rate_limit = failure.cause is Cause.RATE_LIMIT
+            advice = "lower `concurrency`, or set a lower `max_tokens`" if is_rate_limit else ""
+            raise self._error(what, advice) from None
 
     async def _post(self, body: Body, request: Request) -> Reply:
         try:
@@ -147,32 +159,38 @@ class Connection:
                 "/chat/completions", body=body, cast_to=bytes, options={"headers": self._headers}
             )
         except openai.APIStatusError as error:
-            raise self._status_error(error) from None
+            retry_after = error.response.headers.get("retry-after", "")
+            complaint = read_complaint(error.status_code, error.response.text, retry_after)
+            return _reply_despite(complaint, body, request)
         except openai.APIConnectionError as error:
             raise self._connection_error(error) from None
         try:
             answer = json.loads(raw)
         except ValueError:
             raise _Failed("answered 200 with something other than JSON") from None
-        if reply := read_reply(answer, request):
-            return reply
-        complaint = _complaint(answer)
-        if is_too_long(complaint):
-            raise _Refused(200, "", complaint)
-        raise _Failed(f"answered 200 with no reply: {complaint}")
+        reply = read_reply(answer, request)
+        return reply or _reply_despite(read_complaint(200, answer), body, request)
 
-    def _status_error(self, error: openai.APIStatusError) -> Exception:
-        status, complaint = error.status_code, _complaint(error.body)
-        cause = f"answered {status}: {complaint}"
-        if status in (400, 403, 413, 422):
-            return _Refused(status, error.param or "", complaint)
-        if (status in (408, 409, 429) or status >= 500) and error.code != "insufficient_quota":
-            return _Failed(cause, _seconds(error.response.headers.get("retry-after", "")))
-        hint = {
-            401: f" (check {self._address.key_variable})",
-            404: " (check the model's name, and the address, which often ends in /v1)",
+    def _change_after(self, complaint: Complaint, body: Body) -> Change:
+        """Raises an error if no change would help."""
+        if complaint.cause is Cause.TOO_LONG:
+            hint = " (`max_tokens` may count towards it)" if token_limit(body) else ""
+            raise PromptTooLong(self._about(f"finds a prompt too long: {complaint.message}") + hint)
+        if complaint.cause is Cause.NOT_CHAT:
+            raise self._error(
+                "does not serve this model for chat completions, the only API that tomworld calls. "
+                f"It may need the Responses API. It {complaint}",
+                "use another model, or a gateway that translates",
+            )
+        if complaint.status in (400, 403, 422) and (change := change_for(body, complaint)):
+            return change
+        advice = {
+            401: self._key.advice(),
+            403: "" if self._key.value else self._key.advice(),
+            404: "check the model's name, and the address, which often ends in /v1",
         }
-        return ModelError(self._about(cause) + hint.get(status, ""))
+        about_limit = "set `max_tokens` to what it allows" * ("max_tokens" in blamed(complaint))
+        raise self._error(str(complaint), advice.get(complaint.status, about_limit))
 
     def _connection_error(self, error: openai.APIConnectionError) -> Exception:
         cause = error.__cause__ or error
@@ -183,16 +201,33 @@ class Connection:
         reason = "connection refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
         if isinstance(error, openai.APITimeoutError):
             reason = "the connection timed out"
-        return ModelError(self._about(f"cannot be reached: {reason}"))
+        return self._error(f"cannot be reached: {reason}")
+
+    def _error(self, what: str, advice: str = "") -> ModelError:
+        return ModelError(self._about(what) + (f" ({advice})" if advice else ""))
 
     def _about(self, text: str) -> str:
-        line = "".join(c if c.isprintable() else " " for c in self._address.redact(text))
+        text = self._address.redact(text, self._key.value)
+        line = "".join(c if c.isprintable() else " " for c in text)
         return f"openai/{self._address.model} at {self._address.url} {' '.join(line.split())[:400]}"
 
     def _say_once(self, notice: str) -> None:
         if notice not in self._said:
             self._said.add(notice)
             log.warning("%s", self._about(notice))
+
+
+def _reply_despite(complaint: Complaint, body: Body, request: Request) -> Reply:
+    """Some errors stand for a reply with no answer. For any other, it raises what to do next."""
+    status, cause = complaint.status, complaint.cause
+    if cause is Cause.FILTERED:
+        return Reply("", refusal="content_filter")
+    if cause is Cause.CUT_OFF:
+        return Reply("", None, True, estimate_prompt_tokens(request), token_limit(body) or 0)
+    is_passing = status in (200, 408, 409) or status >= 500
+    if cause in (Cause.RATE_LIMIT, Cause.NO_RESOURCES) or (is_passing and not cause):
+        raise _Failed(str(complaint), complaint)
+    raise _Refused(complaint)
 
 
 def _failure(state: tenacity.RetryCallState) -> _Failed:
@@ -209,22 +244,11 @@ def _is_hopeless(state: tenacity.RetryCallState) -> bool:
     return state.attempt_number >= (2 if _failure(state).wait > LONGEST_WAIT else TRIES)
 
 
-def _authorization(address: Address) -> dict[str, Any]:
+def _headers(address: Address, key: Key) -> dict[str, Any]:
+    headers: dict[str, Any] = {} if key.value else {"Authorization": openai.omit}
+    if key.is_withheld:  # The openai client would add these from its own variables.
+        headers |= dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
     if address.login:
         login = base64.b64encode(":".join(address.login).encode()).decode()
-        return {"Authorization": f"Basic {login}"}
-    return {} if address.key else {"Authorization": openai.omit}
-
-
-def _complaint(body: Any) -> str:
-    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
-        body = inner
-    return str(body).replace("`", "'")  # In tomworld's messages, backticks mark its own arguments.
-
-
-def _seconds(retry_after: str) -> float:
-    with suppress(ValueError):
-        return max(0, float(retry_after))
-    with suppress(ValueError):
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
-    return 0
+        headers["Authorization"] = f"Basic {login}"
+    return headers

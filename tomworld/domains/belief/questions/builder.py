@@ -21,9 +21,12 @@ from tomworld.domains.belief.questions.certificates import (
 )
 from tomworld.domains.belief.questions.memory import memory_questions
 from tomworld.errors import TomworldError
-from tomworld.limits import MAX_ORDER, MAX_QUESTIONS
+from tomworld.limits import MAX_LINE_BYTES, MAX_ORDER, MAX_QUESTIONS
 from tomworld.puzzles.question import Question
 from tomworld.world import Chain, chains, collapse
+
+_QUESTION_BYTES = 400
+"""About what a question takes, less its names."""
 
 
 def ask(
@@ -43,6 +46,8 @@ def all_questions(
     facts, people = facts_in(story, wanted), list(story.scene.people)
     check_size(len(people), len(facts), max_order)
     asked = chains(people, max_order)
+    if len(asked) * len(facts) > 200:
+        _check_bytes(story, facts, len(asked), max_order)
     questions = [q for fact in facts for q in questions_on(story, fact, asked, fair=fair)]
     return questions + memory_questions(story) if MEMORY in wanted else questions
 
@@ -85,6 +90,19 @@ def check_size(people: int, facts: int, max_order: int) -> None:
         raise TomworldError(
             f"{people} people at `max_order` {max_order} give up to {count:,} questions, and "
             f"the limit is {MAX_QUESTIONS:,} a story: lower `max_order`"
+        )
+
+
+def _check_bytes(story: Story, facts: list[Fact], chains: int, max_order: int) -> None:
+    """Every question lists its options, so many long names can outgrow a line of a file."""
+    people = 3 * max_order * max(map(len, story.scene.people), default=0)
+    options = {type(fact): fact for fact in facts}
+    sizes = {kind: len(str(fact.options(story))) for kind, fact in options.items()}
+    size = chains * sum(_QUESTION_BYTES + people + sizes[type(fact)] for fact in facts)
+    if size > MAX_LINE_BYTES:
+        raise TomworldError(
+            f"its questions would take about {size // 2**20:,} MB, and the limit is "
+            f"{MAX_LINE_BYTES // 2**20} MB a story: lower `max_order`, or choose fewer `facts`"
         )
 
 

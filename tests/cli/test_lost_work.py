@@ -1,0 +1,102 @@
+"""No command loses a user's file, or leaves rubbish behind."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tomworld import read_stories, sample, write_stories
+from tomworld.contexts import builtin_contexts
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "c.json").write_text(builtin_contexts()[0].model_dump_json())
+    (tmp_path / "link.json").symlink_to("c.json")
+    (tmp_path / "own.py").write_text("")
+    write_stories("balanced.jsonl", sample(stories=3, balance=True))
+    return tmp_path
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sample --contexts c.json --out c.json",
+        "sample --contexts link.json --out ./c.json",
+        "search --contexts c.json --out c.json",
+        "--plugin own.py sample --out own.py",
+        "export balanced.jsonl --format sft --out balanced.jsonl",
+        "report balanced.jsonl --out balanced.jsonl",
+        "ask balanced.jsonl --out balanced.jsonl",
+        "export balanced.jsonl --format sft --narrated --out new/deep",
+        "eval balanced.jsonl --out -",
+        "generate c.json --out -",
+    ],
+)
+def test_a_refused_command_changes_no_file(tomworld, folder, command):
+    before = contents(folder)
+    assert tomworld(*command.split()).code == 1
+    assert contents(folder) == before
+
+
+def test_a_shard_of_an_input_is_not_replaced(tomworld, folder):
+    (folder / "set.toml").write_text("stories = 3")
+    assert tomworld("generate", "set.toml", "--out", "set", "--workers", 1).code == 0
+    assert "one of the inputs" in tomworld("ask", "set", "--out", "set/train/00000.jsonl").err
+
+
+def test_records_may_be_rewritten_in_place_if_nothing_is_lost(tomworld):
+    write_stories("plain.jsonl", records := list(sample(stories=3)))
+    assert tomworld("ask", "plain.jsonl", "--max-order", 3, "--out", "plain.jsonl").code == 0
+    for old, new in zip(records, read_stories("plain.jsonl"), strict=True):
+        assert {q.question for q in old.questions} < {q.question for q in new.questions}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["sample", "ask balanced.jsonl", "report balanced.jsonl", "export balanced.jsonl --format sft"],
+)
+def test_a_dash_is_standard_output(tomworld, folder, command):
+    result = tomworld(*command.split(), "--out", "-")
+    assert result.code == 0 and len(result.out) > 1000 and not (folder / "-").exists()
+
+
+def test_a_key_that_is_given_twice_is_refused(tomworld, folder):
+    action = '{"action": "enter", "person": "Anne", "room": "hall", "person": "Beth"}'
+    for text in (f'{{"actions": [{action}]}}', f'{{\n"actions": [{action}]}}'):
+        (folder / "story.json").write_text(text)
+        assert "the key 'person' is given twice" in tomworld("ask", "story.json").err
+    assert "given twice" in tomworld("search", "--extra-body", '{"n": 1, "n": 2}').err
+
+
+def test_a_full_disk_is_named(tomworld):
+    assert "/dev/full: No space left" in tomworld("sample", "--out", "/dev/full").err
+
+
+def test_sigterm_leaves_nothing_behind(folder):
+    before = contents(folder)
+    flags = ["sample", "--stories", "1000000", "--out", "new/many.jsonl"]
+    process = subprocess.Popen([sys.executable, "-m", "tomworld", *flags])
+    while not list(folder.glob("new/.*.part")) and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    assert process.wait() == 143 and contents(folder) == before
+
+
+def test_whatever_is_written_can_be_read(tomworld, folder):
+    moves = [
+        {"action": "move", "person": "A", "object": f"o{i}", "container": f"c{i}"}
+        for i in range(300)
+    ]
+    actions = [{"action": "enter", "person": "A", "room": "hall"}, *moves]
+    (folder / "large.json").write_text(json.dumps({"actions": actions}))
+    assert tomworld("ask", "large.json", "--out", "large.jsonl").code == 0
+    assert next(read_stories("large.jsonl")).story.length == 301

@@ -1,0 +1,124 @@
+"""What a run would take, for every dry run: calls, tokens and cost with an empty cache."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+from statistics import fmean
+from typing import Any
+
+from tomworld.models.checks import count_at_least
+from tomworld.models.client import Client
+from tomworld.models.protocol import Request
+from tomworld.models.tokens import estimate_prompt_tokens, estimate_tokens
+
+ANSWER_TOKENS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    """Calls that resemble one another."""
+
+    examples: Sequence[Request]
+    """A few of the requests that the run would make."""
+    calls: float
+    most_calls: float | None = None
+    """In the worst case. By default `calls`."""
+    reply_tokens: float = ANSWER_TOKENS
+    """Of one reply, without thinking."""
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    """Where the length of a model's thinking comes from. With neither, it is not counted."""
+
+    thinking_tokens: int | None = None
+    """For each call."""
+    trial_calls: int = 0
+    """Real calls to measure it with. They are paid for, and cached."""
+
+    def __post_init__(self) -> None:
+        for name in ("thinking_tokens", "trial_calls"):
+            object.__setattr__(self, name, count_at_least(name, getattr(self, name), 0))
+
+
+@dataclass(frozen=True, slots=True)
+class Projection:
+    calls: int = 0
+    most_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    """Thinking included."""
+    thinking_tokens: int | None = 0
+    """None if the thinking of a model that is paid for was not counted."""
+    cost: float | None = 0.0
+    """None if a model is paid for, and the meter has no prices."""
+
+    def __add__(self, other: "Projection") -> "Projection":
+        pairs = zip(asdict(self).values(), asdict(other).values(), strict=True)
+        sums: list[Any] = [None if None in pair else sum(pair) for pair in pairs]
+        return Projection(*sums)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def summary(self) -> str:
+        most = f" (at most {self.most_calls:,})" if self.most_calls > self.calls else ""
+        thinking = f" ({self.thinking_tokens:,} of them thinking)" if self.thinking_tokens else ""
+        cost = f", cost {self.cost:,.4f}" if self.cost else ""
+        return (
+            f"About {self.calls:,} model calls{most}, {self.prompt_tokens:,} tokens in, "
+            f"{self.completion_tokens:,} out{thinking}{cost}"
+        )
+
+    def caveats(self) -> list[str]:
+        """What the projection leaves out, and which argument would bring it in."""
+        caveats = []
+        if self.cost is None:
+            caveats.append("For the cost, set `input_price` and `output_price`")
+        if self.thinking_tokens is None:
+            caveats.append(
+                "Thinking is not counted, and can cost a reasoning model ten times as much. "
+                "Set `thinking_tokens`, or measure it with `trial_calls`"
+            )
+        return caveats
+
+
+def project(
+    model: Client, workloads: Sequence[Workload], thinking: Thinking | None = None
+) -> Projection:
+    """At the prices of the model's meter. Only `thinking.trial_calls` makes it call the model."""
+    thinking = thinking or Thinking()
+    workloads = [workload for workload in workloads if workload.examples]
+    calls = sum(workload.calls for workload in workloads)
+    if not calls:
+        return Projection()
+    prompt = sum(w.calls * fmean(map(estimate_prompt_tokens, w.examples)) for w in workloads)
+    reply = sum(w.calls * w.reply_tokens for w in workloads)
+    thought = None if thinking.thinking_tokens is None else calls * thinking.thinking_tokens
+    if trials := _spread([r for w in workloads for r in w.examples], thinking.trial_calls):
+        replies = model.complete(trials)
+        if counted := sum(r.prompt_tokens for r in replies):
+            prompt *= counted / sum(map(estimate_prompt_tokens, trials))
+        # Thinking may be hidden, so it is whatever a reply takes beyond the answer itself.
+        written = fmean(
+            r.completion_tokens or estimate_tokens(r.reasoning + r.text) for r in replies
+        )
+        if thought is None:
+            thought = max(calls * written - reply, 0)
+    completion = reply + (thought or 0)
+    has_prices = None not in (model.meter.input_price, model.meter.output_price)
+    cost = model.meter.cost_of(ceil(prompt), ceil(completion)) if has_prices else None
+    return Projection(
+        calls=ceil(calls),
+        most_calls=ceil(sum(max(w.most_calls or 0, w.calls) for w in workloads)),
+        prompt_tokens=ceil(prompt),
+        completion_tokens=ceil(completion),
+        thinking_tokens=None if thought is None and model.priced else ceil(thought or 0),
+        cost=cost if model.priced else 0.0,
+    )
+
+
+def _spread(requests: Sequence[Request], count: int) -> list[Request]:
+    """Up to `count` of them, evenly spaced."""
+    count = min(count or 0, len(requests))
+    return [requests[index * len(requests) // count] for index in range(count)]
