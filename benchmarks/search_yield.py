@@ -10,20 +10,18 @@ The finds are then scored on a third cast, which is not counted.
 
 import argparse
 from contextlib import suppress
-from functools import partial
 from itertools import count
 from random import Random
 from statistics import fmean, quantiles
 
-from tomworld.domains.belief.generator.spec import make_spec
-from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.requirements import Requirements
-from tomworld.domains.belief.structure import outline_of
 from tomworld.errors import LimitReached
 from tomworld.models import DEFAULT_MODEL, Meter, load_model
+from tomworld.puzzles import make_domain
 from tomworld.search.astar import AStar
 from tomworld.search.candidate import OBJECTIVES
 from tomworld.search.guided import Guided
+from tomworld.search.hard_stories import HardStories
 from tomworld.search.random_search import RandomSearch
 from tomworld.search.scheduler import run_searches
 from tomworld.search.space import SearchSpace
@@ -45,47 +43,51 @@ class BoundedAStar(AStar):
         return 0.0
 
 
+def without(part):
+    return lambda space: Guided(space, HardStories(space, **{part: False}))
+
+
 STRATEGIES = {
     "guided": Guided,
     "astar": AStar,
     "filtered": FalseBeliefsFirst,
     "random": RandomSearch,
     "astar-bound": BoundedAStar,
-    "no-edits": partial(Guided, edits=False),
-    "no-learning": partial(Guided, learns=False),
-    "no-dropping": partial(Guided, drops=False),
-    "no-probabilities": partial(Guided, uses_probabilities=False),
+    "no-edits": without("edits"),
+    "no-learning": without("learns"),
+    "no-dropping": without("drops"),
+    "no-probabilities": without("uses_probabilities"),
 }
 
 
 class Counted:
     """A user's own model is never cached, so a meter on this one counts cached replies too."""
 
-    concurrency = 1
-
     def __init__(self, model):
-        self.name, self.complete = model.name, model.complete
+        self.name, self.complete, self.concurrency = model.name, model.complete, 1
 
 
 def run(strategy, actions, seed, questions, model):
     """The confirmed candidates, each with a candidate in a third cast."""
-    spec = make_spec(Requirements(actions=actions, max_order=1))
-    space = SearchSpace(StoryGenerator(spec), OBJECTIVES["hard"], rules=True)
+    domain = make_domain(Requirements(actions=actions, max_order=1))
+    space = SearchSpace(domain, OBJECTIVES["hard"], rules=True)
     searcher, searches = STRATEGIES[strategy](space), []
     limited = load_model(Counted(model), meter=Meter(max_calls=questions))
     with suppress(LimitReached):
         for index in count():
             searches.append(Search(space, index, 50, random_for(seed, "yield", index)))
-            list(run_searches(searches[-1:], searcher, limited, lambda _: None))
+            list(run_searches(searches[-1:], searcher, limited, lambda _: None, lanes_each=4))
     checker = Search(space, 0, 10**6, random_for(seed, "third cast"))
-    finds = [candidate for search in searches for candidate in search.confirmed]
+    finds = [
+        candidate for search in searches for candidate in search.finds if candidate.is_confirmed
+    ]
     return [(candidate, third_cast(candidate, checker, model)) for candidate in finds]
 
 
 def third_cast(candidate, checker, model):
     third = candidate
-    while third.setting in (candidate.setting, candidate.recast.setting):
-        third = checker.begin_recast(candidate.story)
+    while third.puzzle.setting in (candidate.puzzle.setting, candidate.recast.puzzle.setting):
+        third = checker.begin_recast(candidate.puzzle)
     asking = checker.ask_all(third)
     with suppress(StopIteration):
         asking.send(model.complete(next(asking)))
@@ -147,8 +149,10 @@ def main():
                 if first is yields
                 else interval(ratio, first, yields).replace("1000000000.0", "∞"),
                 *shares(finds),
-                len({outline_of(candidate.story, 1) for candidate, _ in finds}),
-                f"{fmean(candidate.story.length for candidate, _ in finds):.1f}" if finds else "-",
+                len({candidate.puzzle.outline() for candidate, _ in finds}),
+                f"{fmean(candidate.puzzle.story.length for candidate, _ in finds):.1f}"
+                if finds
+                else "-",
             ]
             print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         print(f"\n{model.name}, {flags.actions}: {model.usage}")

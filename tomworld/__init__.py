@@ -42,7 +42,7 @@ from tomworld.puzzles import (
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import read_stories, write_stories
-from tomworld.search.run import search_stories
+from tomworld.search import diagnose, search_stories
 
 __all__ = [
     "Action",
@@ -76,6 +76,7 @@ __all__ = [
     "Verdict",
     "ask",
     "audit",
+    "diagnose",
     "export",
     "generate",
     "grade",

@@ -30,8 +30,8 @@ def it(noun: str) -> str:
     return "them" if is_plural(noun) else "it"
 
 
-def listed(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+def listed(names: Sequence[str], last: str = " and ") -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])}{last}{names[-1]}"
 
 
 def band(value: int, tops: Sequence[int]) -> str:

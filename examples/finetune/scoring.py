@@ -21,7 +21,9 @@ def tomi(path: Path, stories: int, development: bool) -> list[Record]:
 def hitom(path: Path) -> list[Record]:
     """The stories without claims. The set holds each twice, and once is enough."""
     records = import_records(path, "hitom", relabel=True)
-    return list({record.text: record for record in records if record.story}.values())
+    return list(
+        {record.text: record for record in records if not record.story.kinds - {"move"}}.values()
+    )
 
 
 def score(records: list[Record], model: str, threads: int) -> list[str]:

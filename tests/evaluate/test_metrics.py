@@ -93,11 +93,11 @@ def test_breakdowns_of_a_model_that_always_answers_with_reality():
     assert counts("interesting") == {"interesting": (2, 3, 1)}
     for name, group in {
         "fact": "container",
-        "action": "move",
         "people": "2",
         "length": "1–5",
     }.items():
         assert counts(name) == {group: (3, 3, 1)}
+    assert counts("ignored") == {"someone is away": (0, 3, 1)}
     assert figures["wrong_answers_match"]["reality"] == 3
     assert {n: s["accuracy"] for n, s in figures["decay"]["by_changes"].items()} == {"1": 0, "2": 1}
 

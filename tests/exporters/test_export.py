@@ -177,7 +177,7 @@ def test_splits_in_one_file_are_pointed_out(tomworld, data_set):
         ("--format exploretom --out new.xlsx", "writes .csv files, not .xlsx"),
         ("--format verl", "needs --out"),
         ("--format inspect --out old.jsonl", "give a folder"),
-        ("--format sft --out train.jsonl", "would write over"),
+        ("--format sft --out train.jsonl", "would replace"),
         ("--format sft --out .", "would write over"),
         ("--format sft --questions interesting --out old.jsonl", "nothing to export"),
     ],

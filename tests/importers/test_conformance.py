@@ -25,19 +25,18 @@ def test_tomi(public_data):
 
 def test_hitom(public_data):
     found = audit(public_data / "hitom.json", "hitom")
-    assert counts(found["by_part"]["CoTP"]) == (200, 0, 200)
-    assert counts(found["by_part"]["VP"]) == (149, 51, 200)
+    assert counts(found["by_part"]["CoTP"]) == (393, 7, 0)
+    assert counts(found["by_part"]["VP"]) == (311, 89, 0)
     assert len(found["contradictions"]) == 92
 
 
 def test_exploretom(public_data):
     found = audit(public_data / "exploretom.csv.gz", "exploretom")
     assert found["questions"] == 6670
-    assert counts(found["by_kind"]["belief"])[:2] == (4396, 7)
-    assert counts(found["by_kind"]["control"])[:2] == (354, 0)
-    assert found["not_audited_reasons"]["the question asks where a container is"] == 744
+    assert counts(found["by_kind"]["belief"])[:2] == (4997, 7)
+    assert counts(found["by_kind"]["control"])[:2] == (386, 0)
+    assert found["not_audited_reasons"]["the question asks where a container is"] == 840
     assert Counter(story["reason"].partition(":")[0] for story in found["not_replayed"]) == {
-        "a sentence is free text": 55,
         "the story cannot happen under the rules": 7,
     }
 

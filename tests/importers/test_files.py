@@ -99,7 +99,7 @@ def test_a_bad_file_gets_one_line_and_nothing_is_written(saved, tomworld, format
     ("name", "content", "message"),
     [
         ("data.zip", b"PK\x03\x04\xff", "unpack it"),
-        ("data.XLSX", b"PK\x03\x04\xff", "save it as CSV"),
+        ("data.XLSX", b"PK\x03\x04\xff", "not a spreadsheet"),
         ("data.csv", samples.MUSR_TABLE.replace("]", ""), "line 2: choices:"),
     ],
 )

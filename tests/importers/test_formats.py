@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.importers import samples
-from tests.importers.samples import CHAPTERS, LOFT, SAMPLES, exploretom_row, hitom_item, moved
+from tests.importers.samples import LOFT, SAMPLES, exploretom_row, hitom_item, moved
 from tomworld.actions import Carry, Chat, Enter, Leave, Move, Place, Tell
 from tomworld.domains.belief.traces import trace
 from tomworld.grading import grade
@@ -99,19 +99,36 @@ def test_both_containers_of_one_name_can_be_asked_about(saved):
     assert audit(saved(samples.hitom(*items)), "hitom")["agree"] == 2
 
 
-def test_hitom_claims_are_kept_but_not_audited(saved):
-    told = [*CHAPTERS, "Chidi privately told Zoë that the flute is in the oar_rack."]
-    items = [
-        hitom_item("Where is the flute really?", "hat_stand", told),
-        hitom_item("Where does Zoë really think the flute is?", "oar_rack", told),
+@pytest.mark.parametrize(("speaker", "listener"), [("Chidi", "Zoë"), ("Zoë", "Chidi")])
+def test_a_hitom_claim_is_believed_if_the_speaker_left_later(saved, speaker, listener):
+    story = [
+        "Zoë and Chidi entered the loft.",
+        "The flute is in the trunk.",
+        "Zoë exited the loft.",
+        "Chidi exited the loft.",
+        f"{speaker} privately told {listener} that the flute is in the oar_rack.",
     ]
+    questions = [f"{listener} really think", f"{speaker} think {listener} thinks"]
+    items = [hitom_item(f"Where does {who} the flute is?", "trunk", story) for who in questions]
     [record] = import_records(saved(samples.hitom(*items)), "hitom", relabel=True)
-    assert record.story is None
-    assert "rule of trust: sentence 21" in record.extra["import"]["not_replayed"]
-    assert [(q.answer, q.false_belief) for q in record.questions] == [
-        ("hat_stand", False),
-        ("oar_rack", True),
+    believed = "oar_rack" if speaker == "Chidi" else "trunk"
+    assert [question.answer for question in record.questions] == [believed, "oar_rack"]
+
+
+def test_a_change_in_free_text_is_audited_unless_it_matters_whether_it_shows(saved):
+    story = "Zoë entered the loft. Zoë polished the flute Björn entered the loft."
+    rows = [
+        exploretom_row(
+            f"Does {person} believe that the flute is polished?",
+            "yes",
+            ([person], "flute", "<state_update> shiny"),
+            story,
+        )
+        for person in ("Zoë", "Björn")
     ]
+    found = audit(saved(samples.table(samples.EXPLORETOM_HEADER, rows)), "exploretom")
+    assert (found["agree"], found["not_audited"]) == (1, 1)
+    assert "what a change in free text shows" in next(iter(found["not_audited_reasons"]))
 
 
 def test_exploretom_becomes_actions(saved):
@@ -139,7 +156,7 @@ def test_a_question_with_no_definite_answer_is_listed_when_relabel_removes_it(sa
 @pytest.mark.parametrize(
     ("ending", "reason"),
     [
-        ("Zoë polished the flute.", "free text: sentence 3, Zoë polished"),
+        ("Zoë hummed a tune.", "free text: sentence 3, Zoë hummed"),
         ("Zoë moved the flute to the beat of a drum.", "free text: sentence 3"),
         ("Björn left the loft.", "sentence 3, Björn is not in the loft"),
         ("Zoë told privately to Björn that the trunk is in the loft.", "trunk is a container"),

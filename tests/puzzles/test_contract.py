@@ -120,6 +120,10 @@ def test_every_command_takes_it(kind, tomworld, tmp_path, monkeypatch):
             flags = "--domain", kind, "--strategy", strategy, "--budget", 4
             found = json.loads(run("search", *flags, *model).out)
             assert found["domain"] == kind and found["search"]["stories_asked"] == 4
+        assert (
+            run("diagnose", "--domain", kind, "--max-calls", 100, *model, "--json").json()["calls"]
+            <= 100
+        )
     with Endpoint(lambda call: "It was a grey day.") as narrator, Endpoint(lambda _: "A") as judge:
         roles = "--narrator", narrator.spec, "--judge", judge.spec
         run("infill", "sampled.jsonl", *roles, "--tries", 1, "--out", "prose.jsonl")

@@ -62,7 +62,7 @@ def test_every_action_set_of_the_paper(actions, modifiers, strategy):
     assert all(wordings[reply["question"]] == reply["answer"] for reply in beliefs)
 
 
-@every_strategy
+@pytest.mark.parametrize("strategy", ["astar", "random"])
 def test_the_hardest_finished_story_is_returned(strategy, oracle):
     """The model is right about everything, but for one wording on stories of one length."""
 

@@ -4,7 +4,6 @@ import errno
 import gc
 import logging
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -18,13 +17,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from tomworld.cli.groups import flattened
-from tomworld.cli.output import note
+from tomworld.cli.output import note, with_flags
 from tomworld.cli.overwrites import guarded
 from tomworld.errors import TomworldError, say_once
 from tomworld.files import naming
 
 _COMMANDS = {
     "search": "search",
+    "diagnose": "diagnose",
     "sample": "sample",
     "ask": "ask",
     "show": "show",
@@ -126,15 +126,10 @@ def _start(
 
 
 def _fail(message: str, code: int) -> int:
-    note(f"error: {_with_flags(' '.join(message.splitlines()))}")
+    note(f"error: {with_flags(' '.join(message.splitlines()))}")
     return code
-
-
-def _with_flags(message: str) -> str:
-    """The library names an argument, such as `max_calls`, where a user typed --max-calls."""
-    return re.sub(r"`([a-z][a-z_]*)`", lambda name: f"--{name[1].replace('_', '-')}", message)
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        note(_with_flags(record.getMessage()))
+        note(with_flags(record.getMessage()))

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tomworld.cli.dry_run import DryRunFlags
 from tomworld.cli.flags import AsJson, ModelFlags, ModelName, Rules, Seed
 from tomworld.cli.output import count, note, percent, print_json, printable, progress, stdout, table
 from tomworld.errors import TomworldError
@@ -14,6 +15,8 @@ from tomworld.evaluate.items import TOO_LONG
 from tomworld.evaluate.metrics import Figures, transfer
 from tomworld.evaluate.outcomes import BREAKDOWNS
 from tomworld.evaluate.runs import is_run
+from tomworld.evaluate.stories import records_in, select
+from tomworld.evaluate.workload import evaluation_workload
 from tomworld.models import DEFAULT_MODEL
 
 Paths = Annotated[
@@ -28,6 +31,7 @@ Paths = Annotated[
 def run(
     paths: Paths,
     models: ModelFlags,
+    dry: DryRunFlags,
     model: ModelName = DEFAULT_MODEL,
     solver: Annotated[
         str,
@@ -77,6 +81,7 @@ def run(
             "model": model != DEFAULT_MODEL,
             "solver": solver != "direct",
             "option": option,
+            "dry-run": dry.dry_run,
             "narrated": narrated,
             "no-rules": not rules,
             "all-wordings": all_wordings,
@@ -97,6 +102,10 @@ def run(
         return _show([summarise(regrade(out, labels or paths[0]))], as_json)
     chosen = make_solver(solver, dict(map(_pair, option or ())))
     with models.load(model) as client, ExitStack() as stack:
+        if dry.dry_run:
+            records = select(records_in(paths[0]), stories, questions, max_order, seed)
+            shown = {"narrated": narrated, "rules": rules, "all_wordings": all_wordings}
+            return dry.show(client, evaluation_workload(records, chosen, **shown), as_json)
         try:
             made = evaluate(
                 paths[0],
@@ -178,6 +187,8 @@ def _remarks(summary: Figures) -> list[str]:
         lines.append(
             f"Consistency (every question on a fact right): {_right(consistency)} of {facts}."
         )
+    if pairs := summary["pairs"]:
+        lines.append(f"Right on both twins: {_right(pairs)} of {count(pairs['pairs'], 'pair')}.")
     if decay := summary["decay"]:
         low, high = decay["interval"]
         lines.append(

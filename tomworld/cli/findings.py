@@ -8,7 +8,8 @@ from typing import Any
 
 from rich.console import Console
 
-from tomworld.cli.output import count, percent, printable, table
+from tomworld.cli.output import count, percent, printable, table, with_flags
+from tomworld.grading import Verdict
 from tomworld.models import Meter
 from tomworld.puzzles.fields import SearchNotes
 from tomworld.puzzles.record import Record
@@ -21,6 +22,7 @@ class Findings:
     def __init__(self, meter: Meter, *, show_all: bool) -> None:
         self.tally = Tally()
         self._meter, self._show_all, self._started = meter, show_all, perf_counter()
+        self._climb: dict[str, Any] | None = None
         self._shown: list[tuple[Record, SearchNotes]] = []
         self._columns: dict[str, list[Any]] = defaultdict(list)
 
@@ -32,6 +34,8 @@ class Findings:
         for name in ("accuracy", "recast_accuracy", "confirmed"):
             if (value := getattr(found, name)) is not None:
                 self._columns[name].append(value)
+        self._columns["failing"].append(bool(found.failures))
+        self._climb = found.climb
         return record
 
     def summary(self) -> dict[str, Any]:
@@ -41,6 +45,9 @@ class Findings:
             **self.tally._asdict(),
             "confirmed": sum(self._columns["confirmed"]),
             "confirmed_met": self.tally.confirmed,
+            "failing": sum(self._columns["failing"]),
+            "failing_met": self.tally.failing,
+            "climb": self._climb,
             "usage": asdict(self._meter.usage),
             "seconds": round(perf_counter() - self._started, 2),
         }
@@ -51,15 +58,20 @@ class Findings:
         for record, found in self._shown:
             _print_story(console, record, found)
         tally, total = self.tally, len(self._columns["confirmed"])
-        kept = sum(self._columns["confirmed"])
+        kept, failing = sum(self._columns["confirmed"]), sum(self._columns["failing"])
         if total > 1:
             console.print(
                 f"All {total:,} stories: {percent(self._mean('accuracy'))} as searched, "
-                f"{percent(self._mean('recast_accuracy'))} when recast, {kept:,} confirmed."
+                f"{percent(self._mean('recast_accuracy'))} when recast, {kept:,} confirmed, "
+                f"{failing:,} with a failure."
             )
-        if tally.confirmed > kept:
-            more = count(tally.confirmed - kept, "more story was", "more stories were")
-            console.print(f"{more} confirmed. The same command with --all-hard keeps those too.")
+        if (spare := tally.confirmed + tally.failing - kept - failing) > 0:
+            more = count(spare, "more story was", "more stories were")
+            console.print(f"{more} found. The same command with --all-hard keeps those too.")
+        for line in climb_lines(self._climb) if self._climb else ():
+            console.print(line, soft_wrap=True)
+        if self._climb and not (self._climb["failed"] or tally.confirmed or tally.failing):
+            console.print("No failure found.")
         console.print(
             f"Asked {count(tally.questions_asked, 'question')} about "
             f"{count(tally.stories_asked, 'story', 'stories')} in "
@@ -70,10 +82,29 @@ class Findings:
         return fmean(values) if (values := self._columns[name]) else None
 
 
-def _rank(found: SearchNotes) -> tuple[bool, bool, float]:
+def climb_lines(climb: dict[str, Any]) -> list[str]:
+    """How far the model held on each axis of difficulty."""
+    if not any(climb["held"].values()):
+        return ["It failed at the lowest level of difficulty."]
+    levels = [
+        f"{axis} {level}{' (failed at the next)' * (axis in climb['failed'])}"
+        for axis, level in climb["held"].items()
+    ]
+    settings = [
+        with_flags(f"`{name}` {','.join(value) if isinstance(value, list | tuple) else value}")
+        for name, value in climb["held_settings"].items()
+    ]
+    return [
+        f"Levels held: {', '.join(levels)}. That is {' '.join(settings)}.",
+        f"Up to there it missed {climb['wrong']:,} of {climb['asked']:,} random questions, so its "
+        f"error rate is below {climb['error_bound']:.1%}, with 95% confidence.",
+    ]
+
+
+def _rank(found: SearchNotes) -> tuple[bool, bool, bool, float]:
     sign = 1 if found.objective == "hard" else -1
     accuracy = 1.0 if found.accuracy is None else sign * found.accuracy
-    return not found.control_correct, not found.confirmed, accuracy
+    return not found.control_correct, not found.confirmed, not found.failures, accuracy
 
 
 def _print_story(console: Console, record: Record, found: SearchNotes) -> None:
@@ -95,7 +126,7 @@ def _print_story(console: Console, record: Record, found: SearchNotes) -> None:
     if record.prose:
         console.print(printable(f"\nAs prose: {record.prose}"))
     console.print(
-        f"\nBelief questions right: {percent(found.accuracy)} as searched, "
+        f"\nQuestions right: {percent(found.accuracy)} as searched, "
         f"{percent(found.recast_accuracy)} in a fresh cast. {_verdict(found)}"
     )
 
@@ -103,8 +134,11 @@ def _print_story(console: Console, record: Record, found: SearchNotes) -> None:
 def _verdict(found: SearchNotes) -> str:
     if found.confirmed:
         return f"Confirmed {found.objective}."
+    for failure in found.failures:
+        wrong = sum(cast.replies[0].verdict is Verdict.WRONG for cast in failure.recasts)
+        return f"A failure: wrong again in {wrong} fresh casts on “{failure.question}”"
     if not found.control_correct:
         return "The model failed the control, so it may not have followed the story at all."
     if found.objective == "hard" and found.accuracy == 1:
-        return "The model got everything right: try more people, moves or --certify."
+        return "The model got everything right: try --difficulty auto, or --certify."
     return f"Not confirmed {found.objective}."

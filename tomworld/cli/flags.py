@@ -13,9 +13,10 @@ from tomworld.contexts import Context, read_contexts
 from tomworld.errors import TomworldError
 from tomworld.files import parse_json
 from tomworld.models import Client, Meter, Settings, load_model
-from tomworld.puzzles import Options
-from tomworld.puzzles.difficulty import options_at
-from tomworld.puzzles.domain import DEFAULT_DOMAIN
+from tomworld.puzzles import AnyDomain, make_domain
+from tomworld.puzzles.difficulty import options_at, top_level
+from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
+from tomworld.search.climb import AUTO
 
 
 def unless_dash(path: Path | None) -> Path | None:
@@ -52,9 +53,15 @@ class StoryFlags:
         Path | None, Option(metavar="FILE", help="Your own people, rooms and things.")
     ] = None
 
+    def hardest(self) -> AnyDomain:
+        """The kind of puzzle with these options, at the top level if it is to climb."""
+        level = top_level(domain_named(self.domain)) if self.difficulty == AUTO else self.level
+        options = options_at(level, self.options, self.domain)
+        return make_domain(options, self.domain, self.read_contexts())
+
     @property
-    def requirements(self) -> Options:
-        return options_at(self.level, self.options, self.domain)
+    def level_or_auto(self) -> int | str | None:
+        return AUTO if self.difficulty == AUTO else self.level
 
     @property
     def level(self) -> int | None:

@@ -1,16 +1,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tomworld.cli.dry_run import DryRunFlags
 from tomworld.cli.flags import AsJson, ModelFlags
-from tomworld.cli.output import count, note, print_json, progress, stdout, table
+from tomworld.cli.output import count, note, print_json, progress, stdout, table, with_flags
 from tomworld.datasets import Progress, generate, project
 from tomworld.errors import LimitReached, TomworldError
 from tomworld.models import Usage
+from tomworld.models.projection import Projection
 from tomworld.puzzles.storage import MANIFEST, read_manifest
 
 _MOST_LISTED = 60
@@ -19,12 +22,10 @@ _MOST_LISTED = 60
 def run(
     config: Annotated[Path, Argument(metavar="CONFIG.toml", help="What the set is made of.")],
     models: ModelFlags,
+    dry: DryRunFlags,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="A new folder, or one to carry on with.")
     ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Project calls, tokens and cost, and write nothing.")
-    ] = False,
     workers: Annotated[
         int | None, Option(help="Shards to work on at once.", show_default="one for each core")
     ] = None,
@@ -34,8 +35,9 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Make a whole data set from one config. Run it again to resume."""
-    if dry_run:
-        (print_json if as_json else _print_projection)(project(config, meter=models.meter))
+    if dry.dry_run:
+        plan = project(config, meter=models.meter, settings=models.settings, **asdict(dry.thinking))
+        (print_json if as_json else _print_projection)(plan)
         return
     if out is None:
         raise TomworldError("--out DIR is needed, unless this is a --dry-run")
@@ -117,6 +119,6 @@ def _print_projection(plan: dict[str, Any]) -> None:
         for name, row in (plan["roles"] | {"all": plan}).items()
     ]
     stdout.print(table(("Role", "Calls", "At most", "Tokens in", "Tokens out", "Cost"), rows))
-    stdout.print("These are estimates for an empty cache, without a reasoning model's thinking.")
-    if plan["cost"] is None:
-        stdout.print("For the cost, give --input-price and --output-price, per million tokens.")
+    stdout.print("These are estimates for an empty cache.")
+    for caveat in Projection(thinking_tokens=plan["thinking_tokens"], cost=plan["cost"]).caveats():
+        stdout.print(f"{with_flags(caveat)}.", soft_wrap=True)

@@ -9,20 +9,37 @@ from tomworld.cli.flags import AsJson, Out
 from tomworld.cli.output import count, deliver, note
 from tomworld.importers import import_records
 from tomworld.importers.formats import FORMATS
+from tomworld.importers.own_table import ROLES
 from tomworld.puzzles.record import Record
+
+Column = Annotated[str | None, Option(metavar="NAME", help="For table, if it has another name.")]
 
 
 def run(
-    file: Annotated[Path, Argument(metavar="FILE", help="A public set, as published.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A public set, or a table of your own.")],
     format: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(FORMATS)}.")],
     relabel: Annotated[
         bool, Option("--relabel", help="Write the engine's answer where it disputes a label.")
     ] = False,
+    story_column: Column = None,
+    question_column: Column = None,
+    options_column: Annotated[
+        str | None,
+        Option(
+            "--options-column",
+            "--options-columns",
+            metavar="NAMES",
+            help="For table: one that lists them, or several, as in A,B,C.",
+        ),
+    ] = None,
+    answer_column: Column = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
     """Read a public set into records, with its own text and labels."""
-    records = import_records(file, format, relabel=relabel)
+    given = zip(ROLES, (story_column, question_column, options_column, answer_column), strict=True)
+    columns = {role: name for role, name in given if name}
+    records = import_records(file, format, relabel=relabel, columns=columns)
     causes: Counter[str] = Counter()
     totals = Counter(disputed=0, relabelled=0, removed=0)
 

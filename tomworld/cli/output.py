@@ -1,5 +1,6 @@
 """Data goes to standard output or --out, and progress to standard error."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -29,6 +30,11 @@ _LOG_SECONDS = 15
 def printable(text: object) -> str:
     """Without the control characters that a terminal would obey."""
     return str(text).translate(_CONTROLS)
+
+
+def with_flags(message: str) -> str:
+    """The library names an argument, such as `max_calls`, where a user typed --max-calls."""
+    return re.sub(r"`([a-z][a-z_]*)`", lambda name: f"--{name[1].replace('_', '-')}", message)
 
 
 def note(message: str) -> None:

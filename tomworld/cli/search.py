@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from tomworld.cli.dry_run import DryRunFlags
 from tomworld.cli.findings import Findings
 from tomworld.cli.flags import AsJson, ModelFlags, ModelName, Out, Rules, Seed, StoryFlags
 from tomworld.cli.infill import InfillFlags, report_failures
@@ -12,7 +13,9 @@ from tomworld.errors import TomworldError
 from tomworld.infill import pipeline as narrating
 from tomworld.models import DEFAULT_MODEL
 from tomworld.puzzles.record import Record
+from tomworld.search.climb import AUTO, QUESTIONS_PER_STAGE, stages_of
 from tomworld.search.run import Tally, search_stories
+from tomworld.search.workload import search_workload
 
 
 def run(
@@ -22,7 +25,7 @@ def run(
     strategy: Annotated[str, Option(metavar="NAME", help="guided, astar or random.")] = "guided",
     objective: Annotated[str, Option(metavar="NAME", help="hard, or easy for controls.")] = "hard",
     all_hard: Annotated[
-        bool, Option("--all-hard", help="Keep every confirmed story, and not only the best.")
+        bool, Option("--all-hard", help="Keep every story that is confirmed or holds a failure.")
     ] = False,
     rules: Rules = True,
     seed: Seed = 0,
@@ -33,10 +36,19 @@ def run(
     models: ModelFlags,
     infill: Annotated[bool, Option("--infill", help="Narrate what is found as prose.")] = False,
     narration: InfillFlags,
+    dry: DryRunFlags,
 ) -> None:
     """Find stories that a model gets wrong."""
     if not infill and narration != InfillFlags():
         raise TomworldError("--narrator, --judge, --style and the like need --infill")
+    if dry.dry_run:
+        with models.load(model) as target:
+            workload = search_workload(story.hardest(), stories * budget, strategy, rules)
+            if story.difficulty == AUTO:
+                climb = QUESTIONS_PER_STAGE * stages_of(story.options, story.domain)
+                workload = workload.with_more_calls(climb)
+            dry.show(target, workload, as_json)
+        return
     is_read_by_eye = stdout.is_terminal and not out and not as_json
     findings = Findings(models.meter, show_all=is_read_by_eye)
 
@@ -45,12 +57,15 @@ def run(
 
             def on_progress(tally: Tally) -> None:
                 findings.tally = tally
-                detail = f"{tally.questions_asked:,} questions, {tally.confirmed:,} confirmed"
+                finds = f"{tally.confirmed:,} confirmed, {tally.failing:,} failing"
+                detail = f"{tally.questions_asked:,} questions, {finds}"
                 update(tally.stories_asked, detail)
 
             yield from search_stories(
-                story.requirements,
+                story.options,
                 target,
+                domain=story.domain,
+                difficulty=story.level_or_auto,
                 stories=stories,
                 budget=budget,
                 strategy=strategy,

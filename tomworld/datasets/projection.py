@@ -1,144 +1,109 @@
-"""What a config would take, worked out from a few sampled stories and no model call."""
+"""What a config would take, worked out from a few sampled stories."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
-from tomworld.datasets.config import Config, Infill, Search, without_secrets
+from tomworld.datasets.config import Config, Infill, without_secrets
 from tomworld.datasets.config_file import ConfigLike, read_config
 from tomworld.datasets.grid import find_cells
+from tomworld.datasets.roles import Roles
 from tomworld.infill.pipeline import narrate
-from tomworld.models import Meter, Reply, Request, Settings, load_model
-from tomworld.puzzles.record import Record
+from tomworld.models import Meter, Reply, Request, Settings
+from tomworld.models.projection import Projection, Thinking, Workload
+from tomworld.models.projection import project as project_role
+from tomworld.puzzles import Record, make_domain
+from tomworld.search.workload import search_workload
 
 _EXAMPLES = 3
-_LETTERS_PER_TOKEN = 4
-_ANSWER_TOKENS = 5
-_MOST_QUESTIONS = 9
 _USUAL_DRAFTS = 2
 _PASSAGE_TOKENS = 50
-_CHECKS_PER_DRAFT, _MOST_CHECKS, _CHECK_TOKENS = 4, 12, 150
+_CHECKS_PER_DRAFT, _MOST_CHECKS = 4, 12
 _CONTEXT_TOKENS, _MOST_CALLS_PER_CONTEXT = 400, 200
+_CHECK = Request("Does this passage say that the key is in the box? " * 12, ("yes", "no"))
+_INVENTION = Request("Invent the setting, people, rooms and things of a short story. " * 25)
+"""They stand in for real prompts of about their length."""
 
 
-class _Need(NamedTuple):
-    role: str
-    calls: float
-    most_calls: float
-    prompt_tokens: float
-    """Of one call, as are the next."""
-    completion_tokens: float
-
-
-def project(config: ConfigLike, *, meter: Meter | None = None) -> dict[str, Any]:
+def project(
+    config: ConfigLike,
+    *,
+    meter: Meter | None = None,
+    settings: Settings | None = None,
+    thinking_tokens: int | None = None,
+    trial_calls: int = 0,
+) -> dict[str, Any]:
     """Calls, tokens and cost at the meter's prices, in all and for each role, with an empty cache.
 
-    Tokens are estimated from letters, and leave out a reasoning model's thinking.
+    Thinking is counted from `thinking_tokens` a call, or from `trial_calls` real calls a role.
     """
-    recipe = read_config(config)
-    for role, name in recipe.models.items():
-        if not name.startswith("openai/"):  # Those would need their keys.
-            load_model(name, Settings(cache=False), role=role).close()  # It only checks the name.
+    recipe, thinking = read_config(config), Thinking(thinking_tokens, trial_calls)
+    models = Roles(recipe.models, recipe.calls.under(settings or Settings()), meter or Meter())
     contexts = recipe.read_contexts()
     cells, skipped = find_cells(recipe, contexts)
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    work: dict[str, list[Workload]] = defaultdict(list)
     questions = 0
-    for need in _inventing(recipe):
-        totals[need.role].update(_amounts(need, 1))
+    for role, workload in _inventing(recipe):
+        work[role].append(workload)
     for cell in cells:
         examples = list(cell.sample(_EXAMPLES, "projection", contexts))
         times = cell.wanted / len(examples)
-        for record in examples:
-            questions += round(times * len(record.questions))
-            for need in _needs(recipe, record):
-                totals[need.role].update(_amounts(need, times))
-    roles = {
-        role: {
-            "model": without_secrets(name),
-            **totals[role],
-            "cost": _cost(name, totals[role], meter),
-        }
-        for role, name in recipe.models.items()
-    }
-    costs = [role["cost"] for role in roles.values()]
-    total = sum(totals.values(), Counter[str]())
+        questions += round(times * sum(len(record.questions) for record in examples))
+        if search := recipe.search:
+            domain, stories = make_domain(cell.requirements, None, contexts), cell.wanted
+            work["target"].append(
+                search_workload(domain, stories * search.budget, search.strategy, search.rules)
+            )
+        for role, workload in _narrating(recipe.infill, examples, times) if recipe.infill else ():
+            work[role].append(workload)
+    try:
+        roles = {role: project_role(models[role], work[role], thinking) for role in recipe.models}
+    finally:
+        models.close()
     return {
         "cells": len(cells),
         "skipped_cells": skipped,
         "stories": sum(cell.wanted for cell in cells),
         "questions": questions,
-        **{name: total[name] for name in _Need._fields[1:]},
-        "cost": None if None in costs else sum(costs),
-        "roles": roles,
+        **sum(roles.values(), Projection()).to_json(),
+        "roles": {
+            role: {"model": without_secrets(name), **roles[role].to_json()}
+            for role, name in recipe.models.items()
+        },
     }
 
 
-def _amounts(need: _Need, times: float) -> dict[str, int]:
-    calls = need.calls * times
-    return {
-        "calls": ceil(calls),
-        "most_calls": ceil(need.most_calls * times),
-        "prompt_tokens": ceil(calls * need.prompt_tokens),
-        "completion_tokens": ceil(calls * need.completion_tokens),
-    }
-
-
-def _cost(model: str, counts: Counter[str], meter: Meter | None) -> Any:
-    """None where it has a price, and none was given."""
-    if model.startswith("local/"):
-        return 0.0
-    if not meter or meter.input_price is None or meter.output_price is None:
-        return None
-    prompts = counts["prompt_tokens"] * meter.input_price
-    return (prompts + counts["completion_tokens"] * meter.output_price) / 1e6
-
-
-def _inventing(config: Config) -> Iterator[_Need]:
+def _inventing(config: Config) -> Iterator[tuple[str, Workload]]:
     if config.contexts and config.contexts.model:
         count = config.contexts.count
         most = count * _MOST_CALLS_PER_CONTEXT
-        yield _Need("inventor", count * _USUAL_DRAFTS, most, _CONTEXT_TOKENS, _CONTEXT_TOKENS)
-        yield _Need("context_judge", most / 4, most, _CHECK_TOKENS, _ANSWER_TOKENS)
+        yield "inventor", Workload([_INVENTION], count * _USUAL_DRAFTS, most, _CONTEXT_TOKENS)
+        yield "context_judge", Workload([_CHECK], most / 4, most)
 
 
-def _needs(config: Config, record: Record) -> Iterator[_Need]:
-    if config.search:
-        yield _searching(config.search, record)
-    if config.infill:
-        yield from _narrating(config.infill, record)
-
-
-def _searching(search: Search, record: Record) -> _Need:
-    assert record.puzzle
-    asked = len(record.puzzle.panel().probes) + 1
-    most = max(asked, _MOST_QUESTIONS)
-    tokens = len(record.prompt(record.questions[-1], rules=search.rules)) / _LETTERS_PER_TOKEN
-    return _Need("target", search.budget * asked, search.budget * most, tokens, _ANSWER_TOKENS)
-
-
-def _narrating(infill: Infill, record: Record) -> Iterator[_Need]:
+def _narrating(
+    infill: Infill, records: list[Record], times: float
+) -> Iterator[tuple[str, Workload]]:
     listener = _Listener(infill.narrator)
     options: dict[str, Any] = {"style": infill.style, "tries": 1, "candidates": 1}
-    list(narrate([record], narrator=listener, judge=_Listener("judge"), **options))
-    passages = len(listener.sizes)
+    for record in records:
+        list(narrate([record], narrator=listener, judge=_Listener("judge"), **options))
+    passages = len(listener.requests) * times
     most = passages * infill.tries * infill.candidates
     drafts = min(passages * _USUAL_DRAFTS, most)
-    tokens = sum(listener.sizes) / passages / _LETTERS_PER_TOKEN
-    yield _Need("narrator", drafts, most, tokens, _PASSAGE_TOKENS)
-    checks = drafts * _CHECKS_PER_DRAFT
-    yield _Need("judge", checks, most * _MOST_CHECKS, _CHECK_TOKENS, _ANSWER_TOKENS)
+    yield "narrator", Workload(listener.requests, drafts, most, _PASSAGE_TOKENS)
+    yield "judge", Workload([_CHECK], drafts * _CHECKS_PER_DRAFT, most * _MOST_CHECKS)
 
 
 class _Listener:
-    """Takes a model's place to measure the prompts that it would get."""
+    """Takes a model's place to collect the prompts that it would get."""
 
     concurrency = 1
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.sizes: list[int] = []
+        self.requests: list[Request] = []
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
-        self.sizes += [len(r.prompt) + sum(len(a + b) for a, b in r.examples) for r in requests]
+        self.requests += requests
         return [Reply("") for _ in requests]

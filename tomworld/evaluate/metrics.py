@@ -43,6 +43,7 @@ def summary_of(run: Run, outcomes: Sequence[Outcome]) -> Figures:
             for name in BREAKDOWNS
         },
         "consistency": _consistency(asked),
+        "pairs": _pairs(asked),
         "decay": _decay(asked),
         "wrong_answers_match": {match.value: matches[match] for match in Match},
         "found_against": _scores(
@@ -115,12 +116,29 @@ def _consistency(asked: Sequence[Outcome]) -> Figures | None:
         if question.fact not in ("memory", "other"):
             fact = question.subject, question.state
             facts[fact] = facts.get(fact, True) and outcome.result.verdict is Verdict.CORRECT
-    if not (counts := [(sum(facts.values()), len(facts)) for facts in stories.values() if facts]):
+    return _all_right(stories.values(), "facts")
+
+
+def _pairs(asked: Sequence[Outcome]) -> Figures | None:
+    """After BigToM: a question that twins answer differently counts only if both are right."""
+    answers: dict[tuple[frozenset[str], str], list[Outcome]] = defaultdict(list)
+    for outcome in asked:
+        if twin := outcome.record.twin:
+            answers[frozenset((outcome.record.id, twin)), outcome.question.question].append(outcome)
+    twins: dict[object, dict[object, bool]] = defaultdict(dict)
+    for (pair, wording), outcomes in answers.items():
+        if len({outcome.question.answer for outcome in outcomes}) > 1:
+            twins[pair][wording] = all(o.result.verdict is Verdict.CORRECT for o in outcomes)
+    return _all_right(twins.values(), "pairs")
+
+
+def _all_right(stories: Iterable[dict[object, bool]], unit: str) -> Figures | None:
+    if not (counts := [(sum(units.values()), len(units)) for units in stories if units]):
         return None
     right, total = map(sum, zip(*counts, strict=True))
     interval = [round(end, 4) for end in clustered_interval(counts)]
     return {
-        "facts": total,
+        unit: total,
         "correct": right,
         "accuracy": round(right / total, 4),
         "interval": interval,

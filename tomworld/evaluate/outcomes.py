@@ -18,7 +18,10 @@ BREAKDOWNS = {
     "interesting": "Interesting",
     "fact": "Question kind",
     "wording": "Wording",
-    "action": "Action kind",
+    "part": "Part of the set",
+    "answer_from": "The answer comes from",
+    "ignored": "Ignores an event, as",
+    "action": "Actions that bear on it",
     "people": "People",
     "length": "Length in steps",
     "words": "Length in words",
@@ -40,10 +43,9 @@ class Outcome:
 
 def outcomes_of(run: Run) -> Iterator[Outcome]:
     """In the order of the stories, whatever the order of the stored lines."""
-    stories = [story_groups(record, run.config.narrated) for record in run.records]
     for key, result in sorted(run.results.items()):
         record, question = run.records[key.story], run.question(key)
-        groups = stories[key.story] | question_groups(record, question, key.wording)
+        groups = question_groups(record, question, key.wording, run.config.narrated)
         puzzle, mistake = record.puzzle, None
         if result.verdict is Verdict.WRONG and result.choice:
             mistake = puzzle.mistake(question, result.choice) if puzzle else Mistake()
@@ -57,6 +59,8 @@ def belief_of(record: Record, question: Question) -> str:
         return "other" if question.fact == "other" else "control"
     if question.false_belief:
         return "false belief"
+    if record.twin:
+        return "true belief"
     if record.puzzle is None and question.fact not in ("state", "topic"):
         # Without actions, only the set's own control says what is really so.
         matter = (), question.fact, question.subject
@@ -65,7 +69,9 @@ def belief_of(record: Record, question: Question) -> str:
     return "true belief" if question.fact not in ("other", "memory") else "other"
 
 
-def question_groups(record: Record, question: Question, wording: int) -> Groups:
+def question_groups(
+    record: Record, question: Question, wording: int, narrated: bool = False
+) -> Groups:
     belief = belief_of(record, question)
     groups = {"belief": [belief], "fact": [question.fact]}
     if question.chain or belief == "control":
@@ -76,10 +82,7 @@ def question_groups(record: Record, question: Question, wording: int) -> Groups:
         groups["effective_order"] = [str(question.effective_order)]
     if question.chain:
         groups["wording"] = [f"wording {wording + 1}"]
-    return groups
-
-
-def story_groups(record: Record, narrated: bool) -> Groups:
-    words = len(record.told(narrated).split())
-    groups = {"words": [band(words, (50, 100, 200, 400, 800, 1600))]}
-    return groups | (record.puzzle.groups() if record.puzzle else {})
+    if part := record.source.get("part"):
+        groups["part"] = [str(part)]
+    groups["words"] = [band(record.told(narrated).count(" ") + 1, (50, 100, 200, 400, 800, 1600))]
+    return groups | (record.puzzle.groups(question) if record.puzzle else {})

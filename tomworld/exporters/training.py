@@ -8,7 +8,7 @@ from tomworld.exporters.examples import Example, Selection
 from tomworld.exporters.writers import Rows
 from tomworld.grading import Verdict
 from tomworld.puzzles.guesses import guesses
-from tomworld.puzzles.question import YES_NO
+from tomworld.puzzles.question import YES_NO, inviting_reasons
 from tomworld.puzzles.record import Record
 
 _MOST_TEMPTING = ("true place", "last person's belief", "first person's belief", "last container")
@@ -21,7 +21,8 @@ def sft_rows(records: Iterable[Record], selection: Selection) -> Rows:
         if reply is None:
             selection.left_out["have no trace that ends in their label"] += 1
         else:
-            yield {"messages": _turn("user", example.prompt) + _turn("assistant", reply)}
+            prompt = inviting_reasons(example.prompt) if selection.trace else example.prompt
+            yield {"messages": _turn("user", prompt) + _turn("assistant", reply)}
 
 
 def dpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
@@ -44,7 +45,7 @@ def dpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
 def grpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
     for example in selection.for_training(records):
         yield {
-            "prompt": _turn("user", example.prompt),
+            "prompt": _turn("user", inviting_reasons(example.prompt)),
             "answer": example.question.answer,
             "options": example.question.options,
             "id": example.id,

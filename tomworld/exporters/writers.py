@@ -42,6 +42,9 @@ def write_parquet(rows: Rows, file: BinaryIO) -> None:
 
 
 def _as_text(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
+    """An apostrophe keeps a spreadsheet from running a cell as a formula.
+
+    A cell that looks guarded already gets another, so that an import can always take one off.
+    """
+    is_formula = isinstance(cell, str) and cell.lstrip("'").lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell

@@ -3,16 +3,30 @@
 When in doubt the reply is unreadable, because a false `wrong` makes a story look hard.
 """
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from tomworld.grading.choice_rules import ANSWERS, choose, is_firm
 from tomworld.grading.clauses import BARE, FOILS, REVISION, clauses_in
+from tomworld.grading.final_answer import (
+    after_thinking,
+    marked_answers,
+    read_final_answer,
+    unwrapped,
+)
 from tomworld.grading.mentions import UNCLEAR, mark_options
+
+__all__ = [
+    "Grade",
+    "Verdict",
+    "after_thinking",
+    "grade",
+    "grade_choice",
+    "read_choice",
+    "read_final_answer",
+]
 
 
 class Verdict(StrEnum):
@@ -31,28 +45,6 @@ class Grade(NamedTuple):
     """Why a wrong reply is wrong, where the kind of puzzle can tell."""
 
 
-_THINKING = r"(?:\w{1,9}:)?(?:think|thinking|thought|reasoning|scratchpad|analysis)"
-_THINKING_STARTS = re.compile(
-    rf"[<◁]{_THINKING}[>▷]|\[think\]|<\|begin_of_thought\|>|<\|channel\|>analysis", re.IGNORECASE
-)
-_THINKING_ENDS = re.compile(
-    rf"[<◁]/{_THINKING}[>▷]|\[/think\]|<\|end_of_thought\|>"
-    r"|<\|channel\|>final<\|message\|>|assistantfinal",
-    re.IGNORECASE,
-)
-
-_ANSWER_KEY = r"(?:final[_ ]?)?(?:answer|choice)"
-_WRAPPED_ANSWER = re.compile(
-    r"\\boxed\s?\{((?:[^{}]|\{[^{}]{0,500}+\}){0,500}+)\}"
-    rf"|(?:<{_ANSWER_KEY}>|<\|begin_of_box\|>)([^<]{{0,2000}}+)"
-    rf"""|["']{_ANSWER_KEY}["']"""
-    r"""\s{0,9}:\s{0,9}(?:"([^"]{0,500}+)"|'([^']{0,500}+)')""",
-    re.IGNORECASE,
-)
-_MARKUP = re.compile(
-    r"\\[a-zA-Z]+|<(?:b|i|p|em|strong|code|br|end_of_turn)>|</\w{1,30}>|<\|\w{1,30}\|>"
-    r"|~~[^~]{1,200}+~~"
-)
 # Where the answer starts and ends.
 _MARKER = re.compile(
     "".join(rf"(?<!\b{words} )" for words in (*FOILS, "long", "to", "of the", "this is the"))
@@ -74,33 +66,15 @@ def grade_choice(reply: str, answer: str, options: Sequence[str]) -> Grade:
     return Grade(Verdict.CORRECT if choice == answer else Verdict.WRONG, choice)
 
 
-def after_thinking(reply: str) -> str:
-    """What follows a reasoning model's thinking; nothing, if the thinking never ends."""
-    rest = _THINKING_ENDS.split(reply)[-1]
-    return "" if _THINKING_STARTS.search(rest) else rest.strip()
-
-
 def read_choice(reply: str, options: Sequence[str]) -> str | None:
     """The option that a reply chooses, or None unless it clearly chooses one."""
     reply = after_thinking(reply)
     if reply and reply in options:
         return reply
-    marks = _read(mark_options(_unwrap(reply), options))
+    marks = _read(mark_options(unwrapped(reply), options))
     if len(marks) != 1 or UNCLEAR in marks:
         return None
     return options[int(marks.pop()[1:])]
-
-
-def _unwrap(reply: str) -> str:
-    """Turn JSON, answer tags and LaTeX boxes into plain `answer:` lines."""
-    with suppress(ValueError, RecursionError):
-        data = json.loads(reply[reply.index("{") :].rstrip("`"))
-        for key, value in reversed(data.items()) if isinstance(data, dict) else ():
-            if re.fullmatch(_ANSWER_KEY, key, re.IGNORECASE):
-                reply = ("yes" if value else "no") if isinstance(value, bool) else str(value)
-                break
-    reply = _WRAPPED_ANSWER.sub(lambda found: f"\nanswer: {''.join(found.groups(''))}\n", reply)
-    return _MARKUP.sub(" ", reply)
 
 
 def _read(text: str) -> set[str]:
@@ -109,6 +83,8 @@ def _read(text: str) -> set[str]:
     own = _NEXT_QUESTION.split(text, maxsplit=1)[0]
     if BARE.match(own.removeprefix("answer :").strip(" .\n")):
         text = own
+    if len(marked_answers(text)) > 1 and not (REVISION.search(text) or _is_final_once(text)):
+        return set()  # To mark every option in turn is to choose none.
     *before_marker, text = _MARKER.split(text)
     sentences = [found for found in _SENTENCE.findall(text) if re.search(r"[^\W\d]|@", found)]
     clauses = clauses_in(sentences)
@@ -123,6 +99,11 @@ def _read(text: str) -> set[str]:
     if _is_cut_off(sentences) and not any(map(is_firm, clauses[:1])):
         return set()
     return choose(clauses)
+
+
+def _is_final_once(text: str) -> bool:
+    """Whether a reply that marks several answers calls the last, and no other, its final one."""
+    return text.count("final answer") == 1 and "answer :" not in text.partition("final answer")[2]
 
 
 def _is_cut_off(sentences: list[str]) -> bool:

@@ -26,8 +26,15 @@ _IS_IN = re.compile(r"(?:\bis|'s|\bwas) (?:\w+ )?in\b")
 _REALLY = re.compile(r"\b(?:really|actually|reality|fact|now|but|however|yet|whereas)\b")
 _PUTS_FORWARD = re.compile(
     r"(?:\b(?:in|into|inside|on|to|for|by|with|is|was|be|it's|say|choose|pick|try|entered)|:)"
-    rf" (?:[\w']+ ){{0,2}}@|(?:^(?:[\w']+ ){{0,3}}|, (?:the )?){MARK}$"
-    rf"|^@|{MARK} (?:holds|contains)"
+    rf" (?:[\w']+ ){{0,2}}@|, (?:the )?{MARK}$"
+    rf"|^{MARK} (?:[,:(@]|(?:in|on|of|s?he|they|it|\w+ knows) )"
+    rf"|^(?!.*\b\w+ed {MARK}$)(?:[\w']+ ){{0,3}}{MARK}$|{MARK} (?:holds|contains)"
+)
+# Anything may be said of an option, to clear it as well as to choose it. Only this chooses it.
+_IS_THE_ONE = re.compile(
+    rf"({MARK}) (?:\w+ly |must )?(?:(?:did|done|have done) it\b|(?:is|was|be) (?:\w+ly )?"
+    r"(?:guilty|the (?:most likely |best |right |correct )?"
+    r"(?:one|culprit|murderer|killer|thief|choice|option))\b)"
 )
 _OFF_THE_LIST = re.compile(r"(?:in |on )?the \w+(?: \w+)?$")
 _CONCLUDES = re.compile(
@@ -63,6 +70,9 @@ def _firm_choice(clauses: list[Clause]) -> set[str]:
     if answers := [clause for clause in naming if ANSWERS.search(clause.text)]:
         stated = (clause.text.rpartition("answer ")[2] for clause in answers)
         return _marks(*bare[:1]) | set(re.findall(MARK, " ".join(stated)))
+    # Or it says who did it: "Bo did it, and blamed Ana."
+    if accused := {mark for clause in naming for mark in _IS_THE_ONE.findall(clause.text)}:
+        return _marks(*bare[:1]) | accused
     # 2. A bare answer opens or closes the reply: "The basket. She missed the move to the box."
     if first in bare or last in bare:
         return _marks(*bare, *([last] if concludes or SEEKS.search(last.text) else []))

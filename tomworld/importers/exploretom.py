@@ -1,12 +1,13 @@
-"""ExploreToM (Sclar et al., 2025): a CSV file with one row for each question."""
+"""ExploreToM (Sclar et al., 2025): a table with one row for each question."""
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tomworld.actions import Action, Carry, Chat, Move, Noticeable, Story, Tell
+from tomworld.actions import Action, Carry, Change, Chat, Move, Noticeable, Story, Tell
 from tomworld.errors import StoryError
 from tomworld.importers.published import Published, Query, Row, place_options
 from tomworld.importers.replay import (
@@ -18,6 +19,7 @@ from tomworld.importers.replay import (
     THING,
     WHO,
     Grammar,
+    NotReplayed,
     Replay,
     Sentence,
     check_in,
@@ -28,6 +30,7 @@ from tomworld.importers.replay import (
     play,
 )
 from tomworld.importers.tables import literal, read_table, require
+from tomworld.limits import MAX_NAME_LENGTH
 from tomworld.puzzles.question import YES_NO
 
 _TOLD = f"{WHO} told (?:privately to (?P<to>{PERSON})|out loud)"
@@ -60,6 +63,7 @@ def read(path: Path) -> list[Published]:
         stories[text, prose].rows.append(row)
     for story in stories.values():
         _offer_options(story)
+        _match_states(story)
     return list(stories.values())
 
 
@@ -95,7 +99,15 @@ def query(params: str, wording: str) -> Query | None:
 
 
 def _sentences(text: str) -> list[Sentence]:
-    return SENTENCES.read_all(re.split(r"(?<=\.)\s+", text))
+    """A sentence in free text often lacks its full stop, so a name may start the next one."""
+    people = "|".join(map(re.escape, {*re.findall(r"(\w+) entered the", text)})) or "(?!)"
+    unmarked = (
+        rf"(?<=[\w'\"])(?<! to)(?<! that)(?<! and)(?<! about) (?=(?:{people}) [a-z]|While this)"
+    )
+    sentences: list[str] = []
+    for sentence in SENTENCES.read_all(re.split(r"(?<=\.)\s+", text)):
+        sentences += re.split(unmarked, sentence.text) if sentence.kind is None else [sentence.text]
+    return SENTENCES.read_all(sentences)
 
 
 def _offer_options(story: Published) -> None:
@@ -115,14 +127,62 @@ def _offer_options(story: Published) -> None:
             story.rows[index] = row._replace(options=place_options(fact, row.label, named))
 
 
+def _match_states(story: Published) -> None:
+    """A state is known by the one free sentence that has most of the question's own words."""
+    free = [sentence.text for sentence in _sentences(story.text) if sentence.kind is None]
+    for index, row in enumerate(story.rows):
+        if row.query and row.query.fact == "state":
+            asked = _stems(row.wording.partition(row.query.subject)[2]) - _stems("Answer yes or no")
+            shared = sorted((len(asked & _stems(text)), text) for text in free)
+            (runner_up, _), (most, text) = [(0, ""), (0, ""), *shared][-2:]
+            if most > runner_up and most >= len(asked) / 2:
+                story.rows[index] = row._replace(query=row.query._replace(state=_state_of(text)))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"\w{4,}", text.lower())}
+
+
+def _state_of(sentence: str) -> str:
+    return f"as when {sentence}"[:MAX_NAME_LENGTH].strip()
+
+
 def replay(published: Published) -> Replay:
+    """A sentence in free text changes an object, and does not say whether the change shows.
+
+    So the story is read with the changes hidden, with each one showing, and without them.
+    """
+    asked = {row.query.subject for row in published.rows if row.query}
+    sentences = [_as_change(sentence, asked) for sentence in _sentences(published.text)]
+    changes = [sentence.number for sentence in sentences if sentence.kind == "change"]
+    readings = [_replay(sentences, {number}) for number in changes]
+    with suppress(NotReplayed):
+        readings += [_replay(sentences, None)] if changes else []
+    return _replay(sentences, set())._replace(readings=readings)
+
+
+def _as_change(sentence: Sentence, asked: set[str]) -> Sentence:
+    """Talk in free text stays unread, as does a sentence that is not about one known object."""
+    person, *words = sentence.text.split() or [""]
+    objects = [name for name in asked if name in sentence.text]
+    if sentence.kind or len(objects) != 1 or words[:1] in (["told"], ["moved"]):
+        return sentence
+    return sentence._replace(kind="change", names={"person": person, "object": objects[0]})
+
+
+def _replay(sentences: list[Sentence], showing: set[int] | None) -> Replay:
     """Containers are closed. A sentence on who peeked or was distracted follows its action."""
-    sentences = _sentences(published.text)
     rooms = {s.names["room"] for s in sentences if "room" in s.names}
     modifiers = {s.number - 1: s.names for s in sentences if s.kind == "modify"}
 
     def actions_for(sentence: Sentence, story: Story) -> list[Action]:
-        actions = _actions(sentence, story, rooms)
+        if sentence.kind != "change":
+            actions = _actions(sentence, story, rooms)
+        elif showing is None:
+            return []
+        else:
+            person, object, state = *sentence.names.values(), _state_of(sentence.text)
+            actions = [Change(person, object, state, sentence.number in showing)]
         if 0 in modifiers:
             raise StoryError("no action comes before it")
         if (names := modifiers.get(sentence.number)) is None:

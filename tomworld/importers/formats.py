@@ -1,13 +1,13 @@
 """The formats that can be imported, and the conversion of their stories to records."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from tomworld.errors import TomworldError, one_of
 from tomworld.files import PathLike
-from tomworld.importers import exploretom, hitom, mysteries, tomi
+from tomworld.importers import bigtom, exploretom, hitom, mysteries, own_table, tomi
 from tomworld.importers.label_check import Checked, Finding, check
 from tomworld.importers.published import Published
 from tomworld.puzzles.record import Record
@@ -17,21 +17,30 @@ _READERS: dict[str, Callable[[Path], list[Published]]] = {
     "tomi": tomi.read,
     "hitom": hitom.read,
     "exploretom": exploretom.read,
+    "bigtom": bigtom.read,
     "musr": mysteries.read_musr,
     "true-detective": mysteries.read_true_detective,
+    "table": own_table.read,
 }
 FORMATS = tuple(_READERS)
 REPLAYED_FORMATS = ("tomi", "hitom", "exploretom")
 
 
-def import_records(path: PathLike, format: str, *, relabel: bool = False) -> Iterator[Record]:
+def import_records(
+    path: PathLike, format: str, *, relabel: bool = False, columns: Mapping[str, str] | None = None
+) -> Iterator[Record]:
     """One record for each story, with its text, questions and labels as published.
 
     With `relabel`, the engine's answer takes the place of each label that it disputes. A question
     to which it has no definite answer is left out, and listed in `extra["import"]["removed"]`.
+    For the format "table", `columns` names those of the story, question, options and answer.
     """
     name = format_named(format, "`relabel`" if relabel else None)
-    return (record_of(id, story, name, relabel) for id, story in checked_stories(path, name))
+    if columns and name != "table":
+        raise TomworldError(f"columns are named only for `format` table, not {name}")
+    return (
+        record_of(id, story, name, relabel) for id, story in checked_stories(path, name, columns)
+    )
 
 
 def format_named(format: str, replayed_for: str | None = None) -> str:
@@ -44,12 +53,16 @@ def format_named(format: str, replayed_for: str | None = None) -> str:
     return name
 
 
-def checked_stories(path: PathLike, format: str) -> Iterator[tuple[str, Checked]]:
+def checked_stories(
+    path: PathLike, format: str, columns: Mapping[str, str] | None = None
+) -> Iterator[tuple[str, Checked]]:
     """Each story with its id. The file is read first, so that a bad one fails at once."""
-    stories = _READERS[format](Path(path))
+    stories = own_table.read(Path(path), columns) if columns else _READERS[format](Path(path))
     if not stories:
         raise TomworldError(f"{path}: holds no questions")
-    return zip(_ids(stories, format), map(check, stories), strict=True)
+    for story, id in zip(stories, _ids(stories, format), strict=True):
+        story.id = id
+    return ((story.id, check(story)) for story in stories)
 
 
 def _ids(stories: list[Published], format: str) -> Iterator[str]:
@@ -72,6 +85,7 @@ def record_of(id: str, checked: Checked, format: str, relabel: bool = False) -> 
             questions.append(finding.labelled(answer))
             rows.append(_row(finding))
     about = {"not_replayed": checked.not_replayed, "rows": rows, "removed": removed}
+    twin = {"twin": published.twin.id} if published.twin else {}
     return Record(
         id=id,
         story=checked.story,
@@ -79,7 +93,7 @@ def record_of(id: str, checked: Checked, format: str, relabel: bool = False) -> 
         text=published.text,
         questions=questions,
         source={"command": "import", "format": format, "part": published.part, "relabel": relabel},
-        extra={**published.extra, "import": about},
+        extra={**published.extra, **twin, "import": about},
     )
 
 

@@ -7,21 +7,23 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tomworld.errors import TomworldError
-from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms
+from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms, sentences_in
 from tomworld.importers.published import Published, Query, Row, place_options
 from tomworld.importers.replay import (
+    CONTAINER,
     OBJECT,
     PERSON,
     THING,
     WHO,
     Grammar,
-    NotReplayed,
     Replay,
+    people_in,
 )
 from tomworld.importers.tables import composed, read_items
 
 SENTENCES = Grammar(
-    claim=f"{WHO} (?:publicly claimed|privately told {PERSON}) that {THING} is in the {THING}",
+    claim=f"{WHO} (?:publicly claimed|privately told (?P<to>{PERSON})) that (?:the )?"
+    f"(?P<object>{THING}) is in {CONTAINER}(?: now)?",
     **PATTERNS,
     aside=f"{WHO} (?:made no movements|likes|dislikes|saw an?|lost (?:his|her|their)) {THING}",
 )
@@ -50,13 +52,17 @@ def read(path: Path) -> list[Published]:
         # Lines with no number instruct the model or divide the text, and are no part of the story.
         lines = [line.strip() for line in item.story.splitlines()]
         if not (text := "\n".join(filter(LINE.fullmatch, lines))):
-            raise TomworldError(f"{where}: the story has no numbered sentences")
+            sentences = sentences_in(item.story)
+            if not any(SENTENCES.read(sentence).kind for sentence in sentences):
+                raise TomworldError(f"{where}: the story has no numbered sentences")
+            text = "\n".join(f"{n} {sentence}" for n, sentence in enumerate(sentences, 1))
+        wording = re.sub(r"(?<=\?) *\(.*\)$", "", item.question)  # Some copies add the options.
         choices = _LETTERS.split(" ".join(item.choices.split()))
         options = tuple(dict.fromkeys(filter(None, map(str.strip, [*choices, item.answer]))))
         if len(options) < 2:
             options = place_options("container", item.answer, ())
         fields = dict(item.model_extra or {})
-        row = Row(number, item.question, item.answer, options, query(item.question), fields)
+        row = Row(number, wording, item.answer, options, query(wording), fields)
         part = item.prompting_type
         stories.setdefault((text, part), Published(text, replay, part)).rows.append(row)
     return list(stories.values())
@@ -71,14 +77,31 @@ def query(wording: str) -> Query | None:
 
 
 def replay(published: Published) -> Replay:
-    """Containers stand in the room that the chapter's group has entered."""
+    """Containers stand in the room that the chapter's group has entered.
+
+    By the set's rule of trust, a listener believes a speaker who left that room after they did.
+    """
     lines = [line.split(maxsplit=1)[-1] for line in published.text.split("\n")]
     room, sentences = None, []
+    people: dict[str, None] = {}
+    exits: dict[str, int] = {}
+    homes: dict[str, str | None] = {}
     for sentence in SENTENCES.read_all(lines):
-        if sentence.kind == "claim":
-            number = sentence.number
-            raise NotReplayed(f"claims follow the set's own rule of trust: sentence {number}")
+        names = sentence.names
         if sentence.kind == "enter":
-            room = sentence.names["room"]
+            room = names["room"]
+            people |= dict.fromkeys(people_in(names["people"]))
+        elif sentence.kind == "place":
+            exits, homes[names["object"]] = {}, room
+        elif sentence.kind == "leave":
+            exits[names["person"]] = sentence.number
+        if sentence.kind == "claim":
+            speaker = names["person"]
+            listeners = [names["to"]] if "to" in names else [p for p in people if p != speaker]
+            trusting = [p for p in listeners if exits.get(p, 0) < exits.get(speaker, 0)]
+            heard = {"listeners": ", ".join(listeners), "trusting": ", ".join(trusting)}
+            sentence = sentence._replace(names={**names, **heard}).in_room(
+                homes.get(names["object"])
+            )
         sentences.append(sentence.in_room(room))
     return replay_in_rooms(published, sentences)

@@ -1,5 +1,6 @@
 """The comparison of each published label with the engine's answer."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ def check(published: Published) -> Checked:
 def _question(row: Row) -> Question:
     question = Question(row.wording, row.label, row.options)
     if (query := row.query) is None:
-        return question
+        return replace(question, chain=(row.believer,) if row.believer else ())
     fact = "memory" if query.is_memory else query.fact
     return replace(question, chain=collapse(query.chain), fact=fact, subject=query.subject)
 
@@ -79,7 +80,7 @@ def _labelled_truths(published: Published) -> dict[Query, str]:
 
 
 def _unaudited(row: Row, cause: str, truths: dict[Query, str]) -> Finding:
-    truth = None
+    truth = row.truth
     if row.query:
         is_yes_or_no = row.query.fact in ("state", "topic")
         truth = row.options[0] if is_yes_or_no else truths.get(row.query._replace(chain=()))
@@ -95,13 +96,18 @@ def _finding(replay: Replay, row: Row) -> Finding:
         # The engine has no such fact, so nothing that reads the record should ask it for one.
         return Finding(row, replace(question, fact="other"), str(error))
 
-    def answer(chain: tuple[str, ...]) -> str | None:
-        found = moment.view(chain).answer(query.fact, query.subject)
-        if query.fact == "topic":
+    def answer(chain: tuple[str, ...], story: Story = moment) -> str | None:
+        found = story.view(chain).answer(query.fact, query.subject, query.state)
+        if query.fact in ("topic", "state"):
             return row.options[found != YES_NO[0]]
         return found and replay.labels.get(found, found)
 
-    if own := None if query.is_memory else question_about(moment, *query[:3]):
+    others = [other for other in replay.readings if query.state is None or other.story.scene.states]
+    with suppress(_NotAudited):
+        if {answer(query.chain, _moment(other, query)) for other in others} - {answer(query.chain)}:
+            reason = "the answer depends on what a change in free text shows"
+            return Finding(row, replace(question, fact="other"), reason)
+    if own := None if query.is_memory else question_about(moment, *query[:3], query.state):
         question = replace(
             own, question=row.wording, answer=row.label, options=row.options, rewordings=()
         )
@@ -113,9 +119,9 @@ def _audited(story: Story, row: Row) -> Query:
     query, scene = row.query, story.scene
     if query is None:
         raise _NotAudited("the question is of no known kind")
-    if query.fact == "state":
-        raise _NotAudited("the question asks about a state in free text")
-    if query.fact == "topic" and len(row.options) != len(YES_NO):
+    if query.fact == "state" and (query.subject, query.state) not in scene.states:
+        raise _NotAudited("the question asks about a state that no one sentence gives")
+    if query.fact in ("topic", "state") and len(row.options) != len(YES_NO):
         raise _NotAudited("the label is neither a yes nor a no")
     if query.subject not in (scene.topics if query.fact == "topic" else scene.objects):
         if query.subject in scene.containers:

@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tomworld.errors import TomworldError, explain
 from tomworld.importers.published import Published, Row
-from tomworld.importers.tables import literal, read_items, read_table, require
+from tomworld.importers.tables import (
+    is_table,
+    json_objects,
+    literal,
+    read_items,
+    read_table,
+    require,
+    suffix_of,
+)
 
 _NEEDED = ("mystery_text", "answer_options", "answer")
 _MUSR_COLUMNS = ("narrative", "question", "choices", "answer_index")
@@ -32,10 +41,11 @@ class _MusrStory(BaseModel):
 
 
 def read_musr(path: Path) -> list[Published]:
-    is_table = path.name.lower().removesuffix(".gz").endswith(".csv")
+    is_json = suffix_of(path).startswith(".json") or not is_table(path)
+    has_rows = not is_json or any("narrative" in item for _, item in islice(json_objects(path), 1))
     stories: dict[str, Published] = {}
     number = 0
-    for where, item in _musr_table(path) if is_table else read_items(path, _MusrStory):
+    for where, item in _musr_table(path) if has_rows else read_items(path, _MusrStory):
         text = item.context
         story = stories.setdefault(text, Published(text, None, extra={"prose": text}))
         for asked in item.questions:

@@ -1,8 +1,9 @@
 """What ToMi and Hi-ToM share: numbered sentences, in which things move between open containers."""
 
 import re
+from collections.abc import Mapping
 
-from tomworld.actions import Action, Move, Place, Story
+from tomworld.actions import Action, Look, Move, Place, Story, Tell
 from tomworld.errors import StoryError
 from tomworld.importers.published import Published
 from tomworld.importers.replay import (
@@ -30,9 +31,17 @@ PATTERNS = {
 }
 
 
+def sentences_in(story: str) -> list[str]:
+    """Of a story in one cell, with or without numbers and line breaks."""
+    parts = (part.strip() for part in re.split(r"\n|\\n|(?<=\.) +", story))
+    return [found[2] if (found := LINE.fullmatch(part)) else part for part in parts if part]
+
+
 def replay_in_rooms(published: Published, sentences: list[Sentence]) -> Replay:
     """The text names no container's room, so the caller adds it to each sentence's names."""
     containers = _containers(sentences, {row.query.subject for row in published.rows if row.query})
+    uses = [s.names for s in sentences if s.kind in ("place", "move") and "room" in s.names]
+    used = {containers[use["container"], use["room"]] for use in uses}
 
     def actions_for(sentence: Sentence, story: Story) -> list[Action]:
         names = sentence.names
@@ -48,7 +57,15 @@ def replay_in_rooms(published: Published, sentences: list[Sentence]) -> Replay:
         container = containers[names["container"], names["room"]]
         if sentence.kind == "move":
             return _moving(names["person"], names["object"], container, story)
-        return [Place(names["object"], names["room"], container)]
+        if sentence.kind == "claim":
+            return _claiming(names, container)
+        # A container that is only ever claimed must still stand somewhere. A look puts it there.
+        unused = [
+            c for (_, room), c in containers.items() if room == names["room"] and c not in used
+        ]
+        lookers = sorted(story.scene.rooms.get(names["room"], ()))[:1]
+        looks = [Look(p, c) for p in lookers for c in unused if c not in story.scene.containers]
+        return [Place(names["object"], names["room"], container), *looks]
 
     labels = {name: published_name for (published_name, _), name in containers.items()}
     return play(sentences, actions_for, labels)._replace(labels=labels)
@@ -67,6 +84,15 @@ def _containers(sentences: list[Sentence], asked: set[str]) -> dict[tuple[str, s
         is_owner = owners.setdefault(container, room) == room
         names[container, room] = container if is_owner else f"{container} ({room})"
     return names
+
+
+def _claiming(names: Mapping[str, str], container: str) -> list[Action]:
+    """A listener who does not trust the speaker misses the claim, and is thought to believe it."""
+    person, object, trusting = names["person"], names["object"], people_in(names["trusting"])
+    return [
+        Tell(person, object, to, container, distracted=() if to in trusting else (to,))
+        for to in people_in(names["listeners"])
+    ]
 
 
 def _moving(person: str, object: str, container: str, story: Story) -> list[Action]:

@@ -18,6 +18,7 @@ class Query(NamedTuple):
     """It asks where the object started."""
     before: str | None = None
     """It asks where the object was before this sentence."""
+    state: str | None = None
 
     @property
     def is_memory(self) -> bool:
@@ -36,6 +37,9 @@ class Row(NamedTuple):
     query: Query | None
     fields: dict[str, Any]
     """What else the file says about it."""
+    believer: str | None = None
+    truth: str | None = None
+    """For a story in free prose: whose belief is asked about, and which option is really so."""
 
 
 @dataclass(slots=True)
@@ -47,6 +51,8 @@ class Published:
     """The division of the set that it belongs to, if the file names one."""
     extra: dict[str, Any] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
+    twin: "Published | None" = field(default=None, repr=False, compare=False)
+    id: str = ""
 
 
 def place_options(fact: str, label: str, named: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Replay of a published story: its sentences are parsed, and run as the engine's actions."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tomworld.actions import Action, Enter, Leave, Story
@@ -29,6 +29,8 @@ class Replay(NamedTuple):
     """Each sentence, with the number of the last step so far."""
     labels: Mapping[str, str] = {}
     """The published name of each container that the engine knows by another."""
+    readings: Sequence["Replay"] = ()
+    """Other ways to read the story. A question is audited only if they all agree on it."""
 
 
 class Sentence(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tomworld.errors import TomworldError
-from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms
+from tomworld.importers.numbered_stories import LINE, PATTERNS, replay_in_rooms, sentences_in
 from tomworld.importers.published import Published, Query, Row, place_options
 from tomworld.importers.replay import (
     OBJECT,
@@ -17,7 +17,7 @@ from tomworld.importers.replay import (
     Sentence,
     people_in,
 )
-from tomworld.importers.tables import read_published
+from tomworld.importers.tables import is_table, read_published, read_table, require
 
 SENTENCES = Grammar(**PATTERNS, aside=f"{WHO} (?:likes|dislikes|loves|hates) {OBJECT}")
 _QUESTIONS = Grammar(
@@ -26,21 +26,32 @@ _QUESTIONS = Grammar(
     own=f"Where will {WHO} look for {OBJECT}",
     nested=f"Where does {WHO} think that (?P<other>{PERSON}) searches for {OBJECT}",
 )
+_COLUMNS = ("story", "question", "answer")
 
 
 def read(path: Path) -> list[Published]:
-    asked = list(_questions(path))
+    if is_table(path):
+        rows = list(_rows(path))
+    else:
+        asked = list(_questions(path))
+        rows = list(zip(asked, _kinds(path, len(asked)), strict=True))
     stories: dict[str, Published] = {}
     containers: dict[str, list[str]] = {}
-    for number, ((text, wording, label), kinds) in enumerate(
-        zip(asked, _kinds(path, len(asked)), strict=True), 1
-    ):
+    for number, ((text, wording, label), kinds) in enumerate(rows, 1):
         if text not in stories:
             stories[text] = Published(text, replay, kinds.get("story_type"))
             containers[text] = _containers(_sentences(text))
         options = place_options("container", label, containers[text])
         stories[text].rows.append(Row(number, wording, label, options, query(wording), kinds))
     return list(stories.values())
+
+
+def _rows(path: Path) -> Iterator[tuple[tuple[str, str, str], dict[str, str]]]:
+    """From a table with one question a row, and the row's other cells."""
+    for where, cells in read_table(path, _COLUMNS):
+        require(cells, _COLUMNS, where)
+        story, wording, label = (cells.pop(name) for name in _COLUMNS)
+        yield ("\n".join(sentences_in(story)), wording, label), cells
 
 
 def _questions(path: Path) -> Iterator[tuple[str, str, str]]:

@@ -1,7 +1,7 @@
 """What a run would take, for every dry run: calls, tokens and cost with an empty cache."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from math import ceil
 from statistics import fmean
 from typing import Any
@@ -25,6 +25,10 @@ class Workload:
     """In the worst case. By default `calls`."""
     reply_tokens: float = ANSWER_TOKENS
     """Of one reply, without thinking."""
+
+    def with_more_calls(self, calls: float) -> "Workload":
+        most = (self.most_calls or self.calls) + calls
+        return replace(self, calls=self.calls + calls, most_calls=most)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ def top_level(kind: type[AnyDomain]) -> int:
 
 
 def options_at(
-    difficulty: int | Mapping[str, int] | None, given: Given = None, domain: str | None = None
+    difficulty: int | str | Mapping[str, int] | None, given: Given = None, domain: str | None = None
 ) -> Options:
     """The options at one level of the whole ladder, or at a level for each of some of its axes.
 

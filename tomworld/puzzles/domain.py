@@ -1,7 +1,7 @@
 """A kind of puzzle, and the registry of kinds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -64,6 +64,13 @@ class Domain(ABC, Generic[OptionsT, P]):
     def edit(self, puzzle: P, random: Random) -> P | None:
         """A puzzle one small edit away that still meets the options, if one is found."""
         return None
+
+    def neighbours(self, puzzle: P, random: Random) -> Iterator[P]:
+        """Sound puzzles one edit away, in the same cast. They need not meet the options.
+
+        A diagnosis shrinks an example through the shorter ones, and finds its twin among them all.
+        """
+        return filter(None, (self.edit(puzzle, random) for _ in range(20)))
 
     def start(self, random: Random) -> P | None:
         """An empty story for the paper's A* to grow, or None if puzzles are built whole."""

@@ -1,5 +1,7 @@
 """The types of a record's optional fields."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
 
 from tomworld.grading import Verdict
@@ -34,6 +36,20 @@ class Recast(RecordField):
     replies: list[SearchReply] = []
 
 
+class FailureNotes(RecordField):
+    """A question that the target got wrong again in fresh casts and wordings."""
+
+    question: str
+    chain: tuple[str, ...] = ()
+    fact: str = "other"
+    subject: str = ""
+    state: str | None = None
+    answer: str
+    choice: str | None = None
+    features: list[str] = []
+    recasts: list[Recast] = []
+
+
 class SearchNotes(RecordField):
     """How a story was found, and what the target said about it."""
 
@@ -53,6 +69,19 @@ class SearchNotes(RecordField):
     replies: list[SearchReply] = []
     recast: Recast | None = None
     progress: list[tuple[int, float | None]] = []
+    failures: list[FailureNotes] = []
+    climb: dict[str, Any] | None = None
+
+
+class WeaknessNotes(RecordField):
+    """The weakness that a story from `diagnose` shows or targets."""
+
+    model: str
+    part: str
+    """Its "example", that example's "twin", or a "target" made afterwards."""
+    description: str
+    error_rate: float
+    error_rate_elsewhere: float
 
 
 class PassageNotes(RecordField):

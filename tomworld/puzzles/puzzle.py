@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from math import ceil
+from random import Random
 from typing import Any, ClassVar, Self
 
 from tomworld.grading import Grade, grade_choice
@@ -78,6 +79,19 @@ class Puzzle(ABC):
         """An easy question, which shows whether a model followed the story at all."""
         return next((question for question in self.questions() if question.is_control), None)
 
+    def some_questions(self, random: Random, count: int) -> list[Question]:
+        """Up to that many of its questions, controls aside, in random order."""
+        questions = [question for question in self.questions() if not question.is_control]
+        return random.sample(questions, min(count, len(questions)))
+
+    def counterpart(self, question: Question, recast: "Puzzle") -> Question:
+        """What one of its questions becomes when it is recast."""
+        return recast.questions()[self.questions().index(question)]
+
+    def same_question(self, question: Question) -> Question | None:
+        """A question of a neighbouring puzzle, with this one's answer, if it can be asked here."""
+        return next((q for q in self.questions() if q.question == question.question), None)
+
     def panel(self) -> Panel:
         """What a search asks. Few questions are asked in several orders of their options."""
         questions = [question for question in self.questions() if not question.is_control]
@@ -96,8 +110,8 @@ class Puzzle(ABC):
         """Puzzles that share it are too alike to stand in different splits of a data set."""
         return self.outline()
 
-    def groups(self) -> dict[str, list[str]]:
-        """For each breakdown of an evaluation that applies to it, the groups that it is in."""
+    def groups(self, question: Question) -> dict[str, list[str]]:
+        """For each breakdown of an evaluation that applies, the groups that the question is in."""
         return {}
 
     def belief_changes(self, question: Question) -> int | None:

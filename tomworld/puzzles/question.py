@@ -68,5 +68,10 @@ def prompt_for(rules: str, text: str, wording: str, options: Sequence[str]) -> s
     return "\n\n".join(part for part in (rules, text, question) if part)
 
 
+def inviting_reasons(prompt: str) -> str:
+    """For a model that may reason first. A reward reads nothing but that last line."""
+    return f'{prompt}\nYou may reason first. If you do, end with one line "Answer: ...".'
+
+
 def menu(options: Sequence[str]) -> str:
     return ("; " if any("," in option for option in options) else ", ").join(options)

@@ -13,7 +13,7 @@ from tomworld.errors import TomworldError, explain
 from tomworld.grading import Grade, grade_choice
 from tomworld.limits import MAX_LINE_BYTES
 from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
-from tomworld.puzzles.fields import CastNotes, NarrationNotes, SearchNotes
+from tomworld.puzzles.fields import CastNotes, NarrationNotes, SearchNotes, WeaknessNotes
 from tomworld.puzzles.puzzle import Puzzle
 from tomworld.puzzles.question import Question, prompt_for
 
@@ -150,6 +150,10 @@ class Record:
     @property
     def search(self) -> SearchNotes | None:
         return self._field("search", SearchNotes)
+
+    @property
+    def weakness(self) -> WeaknessNotes | None:
+        return self._field("weakness", WeaknessNotes)
 
     @property
     def twin(self) -> str | None:

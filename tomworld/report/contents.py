@@ -11,7 +11,6 @@ from tomworld.evaluate.outcomes import (
     belief_of,
     outcomes_of,
     question_groups,
-    story_groups,
 )
 from tomworld.evaluate.runs import Run, is_run, read_run
 from tomworld.evaluate.stories import name_of, records_in
@@ -69,9 +68,8 @@ class _Contents:
         stories, before = 0, len(self.searched)
         for record in self._browsed(name, records):
             stories += 1
-            shared = story_groups(record, narrated=False)
             for question in record.questions:
-                for breakdown, groups in (shared | question_groups(record, question, 0)).items():
+                for breakdown, groups in question_groups(record, question, 0).items():
                     counts[breakdown].update(groups)
         self.sets.append(
             {

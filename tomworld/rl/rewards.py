@@ -1,9 +1,9 @@
-"""Rewards for reinforcement learning: 1 for the right option, and 0 for a wrong or unclear one."""
+"""Rewards for reinforcement learning: 1 for the right final answer, and 0 for anything else."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tomworld.grading import Verdict, grade
+from tomworld.grading import read_final_answer
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -27,4 +27,4 @@ def compute_score(
 
 
 def _score(reply: str, answer: str, options: Sequence[str]) -> float:
-    return float(grade(reply, answer, list(options)) is Verdict.CORRECT)
+    return float(read_final_answer(reply, list(dict.fromkeys([*options, answer]))) == answer)

@@ -15,12 +15,22 @@ T = TypeVar("T")
 Calls = Generator[list[Request], list[Reply], T]
 """A piece of a search. It yields requests, is sent their replies, and calls no model itself."""
 
+TOO_LONG = "too long for the model"
+ALL_SKIPPED = f"Every story was skipped: {TOO_LONG}. Use shorter stories, or a longer context"
+
 
 class Answer(NamedTuple):
     probe: Probe
     reply: Reply
     choice: str | None
     verdict: Verdict
+
+    @property
+    def wrongness(self) -> float:
+        """The probability that went to wrong options, where the model gives one, or else 0 or 1."""
+        if given := self.reply.probabilities:
+            return 1 - min(given.get(self.probe.question.answer, 0), 1)
+        return float(self.verdict is Verdict.WRONG)
 
     def stored(self) -> SearchReply:
         probe, reply = self.probe, self.reply
@@ -63,6 +73,11 @@ OBJECTIVES = {
 }
 
 
+class Failure(NamedTuple):
+    answer: Answer
+    rechecks: list["Candidate"]
+
+
 @dataclass(eq=False)
 class Candidate:
     puzzle: Puzzle
@@ -74,6 +89,9 @@ class Candidate:
     control: Answer | None = None
     recast: "Candidate | None" = None
     is_recast: bool = False
+    is_skipped: bool = False
+    """It was too long for the model."""
+    failures: list[Failure] = field(default_factory=list)
 
     def ask(self, places: Sequence[int], *, control: bool = False) -> Calls[list[Answer]]:
         probes = [self.panel.probes[place] for place in places]
@@ -83,6 +101,7 @@ class Candidate:
             return []
         replies = yield [request_for(self.puzzle, probe, self.rules) for probe in probes]
         answers = [graded(self.puzzle, *pair) for pair in zip(probes, replies, strict=True)]
+        self.is_skipped |= replies[0].refusal == TOO_LONG
         self.answers.update(zip(places, answers, strict=False))
         if control:
             self.control = answers[-1]
@@ -130,8 +149,8 @@ class Candidate:
         return self.meets_objective and self.recast is not None and self.recast.meets_objective
 
     @property
-    def rank(self) -> tuple[bool, bool, float, float]:
+    def rank(self) -> tuple[bool, bool, bool, float, float]:
         """The best story has the lowest."""
         again = self.recast.score if self.recast else 1.0
         score = (self.score + again) / 2 if self.is_confirmed else self.score
-        return not self.is_followed, not self.is_confirmed, score, again
+        return not self.is_followed, not self.is_confirmed, not self.failures, score, again

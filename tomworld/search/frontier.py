@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from itertools import count
+from math import inf
 from typing import Generic, TypeVar
 
 from heapdict import heapdict
@@ -21,6 +22,10 @@ class Frontier(Generic[N]):
     def pop(self) -> N:
         node: N = self._heap.popitem()[0]
         return node
+
+    def lowest(self) -> float:
+        """The f of the node that comes next."""
+        return float(self._heap.peekitem()[1][0]) if self._heap else inf
 
     def trim(self, size: int) -> None:
         """Keep only the most promising nodes."""

@@ -23,9 +23,17 @@ class SearchSpace:
         """The outline of each structure that has been tried."""
         self._taken: set[str] = set()
         self._confirmed: set[str] = set()
+        self._failing: set[str] = set()
+        self._under_way: set[str] = set()
         self._repeats = 0
+        self.seeks_failures = False
+        """Set once whole hard stories have proved to be out of reach."""
         random = random_for(0, "panel")
         self._has_full_panels = any(domain.sample(random).panel().is_full for _ in range(_PATIENCE))
+
+    @property
+    def finds(self) -> int:
+        return len(self._confirmed) + len(self._failing)
 
     def is_askable(self, panel: Panel) -> bool:
         """A story that could never be confirmed is not worth a call, unless all are like that."""
@@ -54,6 +62,24 @@ class SearchSpace:
         else:
             self._taken.discard(outline)
         return candidate.is_confirmed
+
+    def claim_for_failure(self, puzzle: Puzzle) -> bool:
+        """Whether the story is unlike every one that holds a failure, or is under way."""
+        key = puzzle.split_key()
+        if (key in self._failing or key in self._under_way) and self._repeats < _PATIENCE:
+            self._repeats += 1
+            return False
+        self._under_way.add(key)
+        self._repeats = 0
+        return True
+
+    def settle_failure(self, puzzle: Puzzle, is_failing: bool) -> bool:
+        """Whether the story is a new find."""
+        key = puzzle.split_key()
+        self._under_way.discard(key)
+        is_new = is_failing and key not in self._failing
+        self._failing.update([key] * is_new)
+        return is_new
 
     def fresh(self, random: Random, wanted: Callable[[Panel], bool] = lambda _: True) -> Puzzle:
         """A random story that is worth asking about, and has been claimed."""

@@ -1,10 +1,17 @@
 """The belief kind, as the rest of the project sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any, ClassVar
 
 from tomworld.contexts import Context
+from tomworld.domains.belief.generator.certified import (
+    Plan,
+    finish_certified,
+    next_move,
+    start_certified,
+)
 from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.edits import edited
 from tomworld.domains.belief.generator.random_actions import extended
@@ -12,6 +19,7 @@ from tomworld.domains.belief.generator.spec import make_spec
 from tomworld.domains.belief.generator.stories import StoryGenerator
 from tomworld.domains.belief.generator.twins import find_twin
 from tomworld.domains.belief.loader import check_field_names, story_from
+from tomworld.domains.belief.neighbours import neighbours
 from tomworld.domains.belief.puzzle import BeliefPuzzle, GeneratedPuzzle
 from tomworld.domains.belief.requirements import Requirements
 from tomworld.errors import say_once
@@ -20,7 +28,6 @@ from tomworld.puzzles import Domain, Question, register_domain
 _ACTIONS_BY_LEVEL = (
     "move",
     "move,info",
-    "move,info,peek",
     "move,info,peek,distract",
     "move,info,lie,peek,distract,notice",
     "all",
@@ -33,10 +40,10 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
     options_type = Requirements
     puzzle_type = BeliefPuzzle
     ladder: ClassVar = {
-        "people": [{"people": count} for count in (2, 3, 4, 5, 6, 8)],
-        "objects": [{"objects": count} for count in (1, 1, 2, 2, 3, 4)],
-        "length": [{"moves": count} for count in (2, 3, 5, 8, 12, 20)],
-        "order": [{"max_order": order} for order in (1, 2, 2, 3, 3, 4)],
+        "people": [{"people": count} for count in (2, 3, 4, 4, 5)],
+        "objects": [{"objects": count} for count in (1, 1, 2, 2, 3)],
+        "length": [{"moves": count} for count in (2, 3, 5, 8, 12)],
+        "order": [{"max_order": order} for order in (1, 2, 2, 3, 4)],
         "secrecy": [{"actions": actions} for actions in _ACTIONS_BY_LEVEL],
     }
     example_options: ClassVar = {"actions": "move,info", "moves": 2, "max_actions": 10}
@@ -87,13 +94,23 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
     def edit(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
         return _puzzle((draft := _draft(puzzle)) and edited(draft, self.generator, random))
 
+    def neighbours(self, puzzle: BeliefPuzzle, random: Random) -> Iterator[BeliefPuzzle]:
+        if isinstance(puzzle, GeneratedPuzzle):
+            for story in neighbours(puzzle.story, self.spec):
+                yield replace(puzzle, story=story, draft=None)
+
     def start(self, random: Random) -> GeneratedPuzzle | None:
-        return None if self.spec.certify else _puzzle(self.generator.empty(random))
+        empty = self.generator.empty(random)
+        return _planned(start_certified(empty, random)) if self.spec.certify else _puzzle(empty)
 
     def extend(self, prefix: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        if isinstance(prefix, GeneratedPuzzle) and prefix.draft and prefix.plan:
+            return _planned(next_move(prefix.draft, prefix.plan, random))
         return _puzzle((draft := _draft(prefix)) and extended(draft, random))
 
     def finish(self, prefix: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
+        if isinstance(prefix, GeneratedPuzzle) and prefix.draft and prefix.plan:
+            return _puzzle(finish_certified(prefix.draft, prefix.plan, random))
         return _puzzle((draft := _draft(prefix)) and self.generator.finish(draft, random))
 
     def twin(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
@@ -107,3 +124,10 @@ def _draft(puzzle: BeliefPuzzle) -> Draft | None:
 
 def _puzzle(draft: Draft | None) -> GeneratedPuzzle | None:
     return GeneratedPuzzle.from_draft(draft) if draft else None
+
+
+def _planned(step: tuple[Draft, Plan] | None) -> GeneratedPuzzle | None:
+    if step is None:
+        return None
+    draft, plan = step
+    return replace(GeneratedPuzzle.from_draft(draft), plan=plan if plan.stagings else None)

@@ -9,13 +9,15 @@ from tomworld.domains.belief.contested import ObjectTrack, PersonTrack, StateTra
 from tomworld.english import be, having, inside
 from tomworld.errors import RequirementsError, one_of
 from tomworld.puzzles.question import YES_NO, Question
-from tomworld.world import Chain, View
+from tomworld.world import Chain, Opened, View
 
 
 @dataclass(slots=True)
 class Fact:
     name: ClassVar[str]
     """A question's `fact`."""
+    about: ClassVar[str]
+    """What such a question is about, in words."""
 
     subject: str
     state: str | None = None
@@ -42,6 +44,20 @@ class Fact:
     def track(self) -> Track | None:
         """What to follow through the story to see whether a nested question is contested."""
         return ObjectTrack(self.subject)
+
+    def is_concerned(self, step: Story) -> bool:
+        """Whether the story's last action changes this, or shows it or claims it to anyone."""
+        view = View({}, {})
+        for percept in step.events[0].percepts:
+            percept.teach(view)
+        return self.held(view) is not None or self.held(step.view()) != self.held(
+            step.before.view()
+        )
+
+    def can_be_seen(self, step: Story) -> bool:
+        """Whether a belief in it could change at a step that is about something else."""
+        percepts = step.events[0].percepts
+        return not step.scene.is_all_hidden or any(type(percept) is Opened for percept in percepts)
 
     def wordings(self, chain: Chain) -> tuple[str, ...]:
         """One for a control, and two for a belief."""
@@ -96,6 +112,7 @@ class _Location(Fact):
 class ContainerFact(_Location):
     __slots__ = ()
     name = "container"
+    about = "an object's container"
     which = "In which container"
 
     def options(self, story: Story) -> tuple[str, ...]:
@@ -112,11 +129,13 @@ class ContainerFact(_Location):
 class RoomFact(_Location):
     __slots__ = ()
     name = "room"
+    about = "an object's room"
 
 
 class WhereaboutsFact(_Location):
     __slots__ = ()
     name = "whereabouts"
+    about = "where a person is"
     nowhere = "in none of the rooms"
 
     @classmethod
@@ -128,6 +147,13 @@ class WhereaboutsFact(_Location):
 
     def track(self) -> Track:
         return PersonTrack(self.subject)
+
+    def is_concerned(self, step: Story) -> bool:
+        """Nearly every action shows who is there, so only the person's own walks count."""
+        return PersonTrack(self.subject).is_moved(step)
+
+    def can_be_seen(self, step: Story) -> bool:
+        return True
 
     def words(self) -> tuple[str, str]:
         return self.subject, "is"
@@ -146,6 +172,7 @@ class WhereaboutsFact(_Location):
 class StateFact(Fact):
     __slots__ = ()
     name = "state"
+    about = "a change to an object"
 
     @classmethod
     def all_in(cls, story: Story) -> Sequence[Fact]:
@@ -178,6 +205,7 @@ class StateFact(Fact):
 class TopicFact(Fact):
     __slots__ = ()
     name = "topic"
+    about = "a topic"
 
     @classmethod
     def all_in(cls, story: Story) -> Sequence[Fact]:
@@ -212,6 +240,7 @@ class KnowsFact(Fact):
 
     __slots__ = ()
     name = "knows"
+    about = "who knows where an object is"
 
     def answer(self, story: Story, chain: Chain) -> str | None:
         return story.knows(chain, self.subject) if chain else "yes"

@@ -1,24 +1,27 @@
 """A belief story, as a puzzle."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from random import Random
 from typing import Any, Self
 
 from tomworld.actions import Story, rules_for
+from tomworld.domains.belief.features import event_groups, features_of
+from tomworld.domains.belief.generator.certified import Plan
 from tomworld.domains.belief.generator.draft import Draft
 from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.loader import story_from
 from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
 from tomworld.domains.belief.option_features import OptionFeatures
 from tomworld.domains.belief.perception_roots import UNNOTICED
-from tomworld.domains.belief.questions import ask
+from tomworld.domains.belief.questions import ask, question_about
 from tomworld.domains.belief.questions.baselines import (
     blind_features,
     latest_perceived,
     shorter_chain_guesses,
 )
-from tomworld.domains.belief.questions.generated import questions_of
+from tomworld.domains.belief.questions.generated import counterpart, questions_of, random_questions
 from tomworld.domains.belief.questions.panel import panel_for
 from tomworld.domains.belief.steps import names_of, steps_of
 from tomworld.domains.belief.structure import outline_of, structure_of
@@ -80,14 +83,20 @@ class BeliefPuzzle(Puzzle):
 
     def split_key(self) -> str:
         """Always taken to the same order, so that it compares between the cells of a grid."""
+        return self._split_key
+
+    @cached_property
+    def _split_key(self) -> str:
         return outline_of(self.story)
 
-    def groups(self) -> dict[str, list[str]]:
-        return {
-            "action": sorted(self.story.kinds),
+    def groups(self, question: Question) -> dict[str, list[str]]:
+        return event_groups(self.story, question) | {
             "people": [str(len(self.story.scene.people))],
             "length": [band(self.story.length, (5, 10, 15, 25, 50, 100))],
         }
+
+    def features(self, question: Question) -> frozenset[str]:
+        return features_of(self.story, question)
 
     def belief_changes(self, question: Question) -> int | None:
         return belief_changes(self.story, question)
@@ -123,6 +132,8 @@ class GeneratedPuzzle(BeliefPuzzle):
     """What edits start from. A recast story has none."""
     twin_questions: Sequence[Question] = ()
     """The deep questions of its twin are asked of it too."""
+    plan: Plan | None = None
+    """What is still to come, in a prefix of a certified story."""
 
     @classmethod
     def from_draft(cls, draft: Draft, twin_questions: Sequence[Question] = ()) -> Self:
@@ -142,20 +153,36 @@ class GeneratedPuzzle(BeliefPuzzle):
     def questions(self) -> list[Question]:
         return questions_of(self.story, self.spec, self.twin_questions)
 
+    def some_questions(self, random: Random, count: int) -> list[Question]:
+        return random_questions(self.story, self.spec, random, count)
+
+    def control(self) -> Question | None:
+        return next(iter(ask(self.story, 0)), None)
+
+    def counterpart(self, question: Question, recast: Puzzle) -> Question:
+        assert isinstance(recast, BeliefPuzzle)
+        return counterpart(question, self.story, recast.story)
+
+    def same_question(self, question: Question) -> Question | None:
+        if not set(question.chain).issubset(self.story.scene.people):
+            return None
+        asked = question.chain, question.fact, question.subject, question.state
+        return question_about(self.story, *asked, fair=True)
+
     def notes(self) -> dict[str, Any]:
         roles = {person: self.roles[person] for person in self.story.scene.people}
         return {"cast": {"setting": self.setting, "roles": roles}}
 
     @property
     def is_finished(self) -> bool:
-        return self.draft is None or self.draft.is_finished()
+        return not self.plan and (self.draft is None or self.draft.is_finished())
 
     def panel(self) -> Panel:
         return self._panel
 
     @cached_property
     def _panel(self) -> Panel:
-        return panel_for(self.story, self.spec)
+        return panel_for(self.story, replace(self.spec, certify=None) if self.plan else self.spec)
 
     def outline(self) -> str:
         return outline_of(self.story, self.spec.max_order, self.spec.certify)

@@ -10,7 +10,6 @@ from tomworld.domains.belief.facts import (
     ContainerFact,
     Fact,
     KnowsFact,
-    WhereaboutsFact,
     fact_of,
 )
 from tomworld.domains.belief.questions.memory import Memory, memories
@@ -65,7 +64,7 @@ class _Belief(NamedTuple):
     def follow(self, story: Story, explicit: bool) -> tuple[TraceStep, ...]:
         steps = []
         for step in story.steps:
-            is_relevant = self._is_about(step) or self._changes(step, self.chain)
+            is_relevant = self.fact.is_concerned(step) or self._changes(step, self.chain)
             if not (explicit or is_relevant):
                 continue
             parts = [_perception(step)] if explicit and self.chain else []
@@ -83,16 +82,6 @@ class _Belief(NamedTuple):
 
     def _changes(self, step: Story, chain: Chain) -> bool:
         return self.fact.held(step.before.view(chain)) != self.fact.held(step.view(chain))
-
-    def _is_about(self, step: Story) -> bool:
-        """Whether it changes the fact, or shows it or claims it to anyone."""
-        if self._changes(step, ()):
-            return True
-        # Nearly every action shows who is there, which would make every step relevant.
-        return (
-            type(self.fact) is not WhereaboutsFact
-            and self.fact.held(_taught(step, View({}, {}))) is not None
-        )
 
     def _reasons(self, step: Story) -> list[str]:
         """Why the step does or does not teach the chain."""

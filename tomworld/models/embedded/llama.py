@@ -26,9 +26,12 @@ _MARK = "\ue000"  # A private-use character, so no tokenizer's control token hol
 class Llama(Engine):
     def _load(self, folder: Path, threads: int) -> None:
         self._template = ChatTemplate(folder)
-        self._ends = self._config.get("end_tokens") or [self._config["eos_token"]]
         longest_first = sorted(self._vocabulary.control, key=len, reverse=True)
         self._control = re.compile("|".join(map(re.escape, [*longest_first, _MARK])))
+        ends = self._config.get("end_tokens") or [self._config["eos_token"]]
+        self._ends = list(
+            dict.fromkeys([*ends, *self._control.findall(self._template.end_of_turn())[:1]])
+        )
         self._lock = threading.Lock()
         self._prefixes: set[tuple[str, ...]] = set()
         self._model = ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
@@ -39,7 +42,7 @@ class Llama(Engine):
         aside = [found for m in messages for found in self._control.findall(m["content"])]
         marked = [m | {"content": self._control.sub(_MARK, m["content"])} for m in messages]
         tokens = []
-        for part in self._template.render(marked).split(_MARK):
+        for part in self._template.render(marked, at_once=bool(request.options)).split(_MARK):
             tokens += self._vocabulary.tokens(part)
             if aside:
                 tokens += self._vocabulary.plain_tokens(aside.pop(0))
@@ -74,7 +77,7 @@ class Llama(Engine):
         head = request.prompt.rpartition("\n\n")[0]
         if request.examples and not request.options:
             head = ""
-        other = self._prompt(Request(head, examples=request.examples))
+        other = self._prompt(Request(head, request.options, request.examples))
         same = takewhile(lambda pair: pair[0] == pair[1], zip(prompt[:-1], other, strict=False))
         length = len(list(same))
         return length if MIN_PREFIX <= length <= PREFIX_BUDGET else 0

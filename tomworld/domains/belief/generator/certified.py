@@ -11,9 +11,10 @@ The last two still reach the chain with two of its people swapped, which makes t
 The engine checks the result.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
 
 from tomworld.actions import Action, Enter, Leave, Move, Tell
@@ -58,27 +59,58 @@ class Staging:
         return tuple(person for person, part in self.parts.items() if part in parts)
 
 
+@dataclass(frozen=True)
+class Plan:
+    """The moves that are still to come."""
+
+    object: str
+    shared: Chain
+    chains: int
+    stagings: Sequence[Staging]
+    answers: tuple[str | None, ...] = ()
+    """Of the chains so far. No later move may go there."""
+
+
 def build_certified(empty: Draft, random: Random) -> Draft | None:
+    started = start_certified(empty, random)
+    return started and finish_certified(*started, random)
+
+
+def start_certified(empty: Draft, random: Random) -> tuple[Draft, Plan] | None:
     spec, cast = empty.spec, empty.cast
     order, object = spec.certify or 1, pick(random, cast.objects)
     people = random.sample(cast.people, spec.people)
     shared, lasts = tuple(people[: order - 1]), people[order - 1 :][: spec.certified_chains]
     if not (stagings := _stagings(spec, shared, lasts, random)):
         return None
-    for staging in stagings:
-        staging.parts |= {
-            p: Part.AWAY for p in people[order - 1 + len(lasts) :] if random.random() < 0.4
-        }
-    draft = _prelude(empty, spec.moves - len(stagings), random)
-    answers: list[str | None] = []
-    for number, staging in enumerate(stagings):
-        if draft and (number or spec.moves > order):
-            draft = _staged(_aside(draft, random), staging, shared, object, answers, random)
-        if not draft or not (place := draft.story.scene.place(object)):
+    for staging, extra in product(stagings, people[order - 1 + len(lasts) :]):
+        staging.cast(extra, Part.AWAY if random.random() < 0.4 else Part.PRESENT)
+    if not (draft := _prelude(empty, spec.moves - len(stagings), random)):
+        return None
+    plan = Plan(object, shared, len(lasts), stagings)
+    return (draft, plan) if spec.moves > order else (draft, _after(draft, plan))
+
+
+def next_move(draft: Draft, plan: Plan, random: Random) -> tuple[Draft, Plan] | None:
+    """After the last, the story is finished and checked."""
+    longer = _staged(_aside(draft, random), plan, random)
+    if longer and len(plan.stagings) == 1:
+        longer = meet_counts(longer, random)
+        longer = longer if longer and is_certified(longer, plan.chains) else None
+    return (longer, _after(longer, plan)) if longer else None
+
+
+def finish_certified(draft: Draft, plan: Plan, random: Random) -> Draft | None:
+    while plan.stagings:
+        if not (step := next_move(draft, plan, random)):
             return None
-        answers += [place.container] * (number < len(lasts))
-    draft = draft and meet_counts(draft, random)
-    return draft if draft and is_certified(draft, len(lasts)) else None
+        draft, plan = step
+    return draft
+
+
+def _after(draft: Draft, plan: Plan) -> Plan:
+    answers = (*plan.answers, draft.story.view().answer("container", plan.object))
+    return replace(plan, stagings=plan.stagings[1:], answers=answers[: plan.chains])
 
 
 def is_certified(draft: Draft, chains: int = 1) -> bool:
@@ -168,16 +200,10 @@ def _prelude(draft: Draft, moves: int, random: Random) -> Draft | None:
     return grown
 
 
-def _staged(
-    draft: Draft,
-    staging: Staging,
-    shared: Chain,
-    object: str,
-    avoid: list[str | None],
-    random: Random,
-) -> Draft | None:
+def _staged(draft: Draft, plan: Plan, random: Random) -> Draft | None:
     """The comings and goings that a move needs, the move, and any phone call about it."""
     cast, story, scene = draft.cast, draft.story, draft.story.scene
+    staging, shared, object = plan.stagings[0], plan.shared, plan.object
     place = scene.place(object)
     room = place.room if place else pick(random, cast.rooms)
     outside = staging.who(Part.AWAY, Part.PEEKING, Part.PHONED)
@@ -186,7 +212,7 @@ def _staged(
     free = [
         container
         for container in cast.containers[object]
-        if container not in (*avoid, place and place.container)
+        if container not in (*plan.answers, place and place.container)
         and scene.containers.get(container, room) == room
     ]
     if not actors or not (free := [c for c in free if c not in cast.open_containers] or free):

@@ -45,7 +45,7 @@ class Draft:
         draft = Draft(self.spec, self.cast, story, self.moves + action.is_move, used, self)
         if story.length + draft.actions_needed > self.spec.max_actions:
             return None
-        return draft if action.is_fair(story) and _modifiers_are_fair(story) else None
+        return draft if is_fair_step(story) else None
 
     def at(self, length: int) -> "Draft":
         draft = self
@@ -97,6 +97,11 @@ class Draft:
             elif kind not in self.spec.allowed:
                 return False
         return is_wanted
+
+
+def is_fair_step(story: Story) -> bool:
+    """Whether careful readers would agree with the rules about its last action."""
+    return story.action.is_fair(story) and _modifiers_are_fair(story)
 
 
 def _modifiers_are_fair(story: Story) -> bool:

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 
 from tomworld.actions import Story
+from tomworld.domains.belief.facts import facts_in
 from tomworld.domains.belief.generator.spec import Spec
 from tomworld.domains.belief.questions import all_questions, certified_questions, question_about
 from tomworld.domains.belief.questions.balanced import one_true_belief, paired
+from tomworld.domains.belief.questions.builder import questions_on
 from tomworld.puzzles.question import Question
+from tomworld.seeds import pick
+from tomworld.world import Chain
 
 
 def questions_of(story: Story, spec: Spec, like: Sequence[Question] = ()) -> list[Question]:
@@ -34,6 +39,46 @@ def questions_of(story: Story, spec: Spec, like: Sequence[Question] = ()) -> lis
         subjects = {(question.fact, question.subject) for question in beliefs}
         controls = sorted(controls, key=lambda q: (q.fact, q.subject) not in subjects)[:1]
     return controls + beliefs
+
+
+def random_questions(story: Story, spec: Spec, random: Random, count: int) -> list[Question]:
+    """Up to `count` belief questions, without the cost of all of a large story's."""
+    people, facts = list(story.scene.people), facts_in(story, spec.beliefs)
+    if spec.certify:
+        found = certified_questions(story, spec.certify, spec.order_sensitive)
+    elif len(facts) * len(people) ** spec.max_order <= 4 * count:
+        found = [
+            q for q in all_questions(story, spec.max_order, spec.beliefs, fair=True) if q.chain
+        ]
+    else:
+        found = []
+        for fact in random.sample(facts, min(len(facts), 4)):
+            orders = (random.randint(1, spec.max_order) for _ in range(count // 2 + 2))
+            asked = dict.fromkeys(_random_chain(people, order, random) for order in orders)
+            found += questions_on(story, fact, asked, fair=True)
+    return random.sample(found, min(count, len(found)))
+
+
+def _random_chain(people: list[str], order: int, random: Random) -> Chain:
+    chain: Chain = ()
+    for _ in range(order):
+        chain += (pick(random, [person for person in people if chain[-1:] != (person,)]),)
+    return chain
+
+
+def counterpart(question: Question, story: Story, recast: Story) -> Question:
+    """The same question of a recast story, whose names come up in the same order."""
+    sorts = ("people", "rooms", "containers", "objects", "topics", "states")
+    old, new = (
+        [name for sort in sorts for name in getattr(s.scene, sort)] for s in (story, recast)
+    )
+    names = dict(zip(old, new, strict=True))
+    state = question.state and names[question.subject, question.state][1]
+    chain = [names[person] for person in question.chain]
+    found = question_about(recast, chain, question.fact, names[question.subject], state)
+    assert found
+    offered = {names.get(option, option) for option in question.options}
+    return replace(found, options=tuple(option for option in found.options if option in offered))
 
 
 def pairs_of(story: Story, spec: Spec) -> list[Question]:

@@ -28,8 +28,11 @@ def converter_for(config: Config, name: str) -> Converter:
         return bart_spec
     if kind not in ("t5", "llama"):
         raise ModelError(
-            f"{name} has the architecture {kind!r}, and tomworld converts only T5 and Llama. Use "
-            "a folder made by ct2-transformers-converter, or a server with openai/NAME@URL"
+            f"{name} has the architecture {kind!r}, and tomworld converts only T5 and Llama. Serve "
+            "a GGUF build of it: 'llama-server -hf OWNER/NAME-GGUF' is then "
+            "openai/NAME@http://localhost:8080/v1, and 'ollama run hf.co/OWNER/NAME-GGUF' is "
+            "openai/hf.co/OWNER/NAME-GGUF@http://localhost:11434/v1. A folder made by "
+            "ct2-transformers-converter works too"
         )
     return t5_spec if kind == "t5" else llama_spec
 

@@ -1,0 +1,40 @@
+"""`--dry-run`: what a command would cost."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Option
+
+from tomworld.cli.output import print_json, stdout, with_flags
+from tomworld.errors import TomworldError
+from tomworld.models import Client
+from tomworld.models.projection import Thinking, Workload, project
+
+
+@dataclass
+class DryRunFlags:
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Project calls, tokens and cost, and write nothing.")
+    ] = False
+    thinking_tokens: Annotated[
+        int | None, Option(help="For --dry-run: how long the model thinks in each call.")
+    ] = None
+    trial_calls: Annotated[
+        int, Option(help="For --dry-run: make this many real calls, to measure its thinking.")
+    ] = 0
+
+    def __post_init__(self) -> None:
+        if not self.dry_run and (self.thinking_tokens is not None or self.trial_calls):
+            raise TomworldError("--thinking-tokens and --trial-calls go with --dry-run")
+
+    @property
+    def thinking(self) -> Thinking:
+        return Thinking(self.thinking_tokens, self.trial_calls)
+
+    def show(self, model: Client, workload: Workload, as_json: bool) -> None:
+        projection = project(model, [workload], self.thinking)
+        if as_json:
+            print_json(projection.to_json())
+            return
+        for line in (projection.summary(), *projection.caveats()):
+            stdout.print(f"{with_flags(line)}.", soft_wrap=True)
