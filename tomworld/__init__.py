@@ -42,6 +42,7 @@ from tomworld.puzzles import (
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import read_stories, write_stories
+from tomworld.rl.environment import Environment
 from tomworld.search import diagnose, search_stories
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "Chat",
     "Domain",
     "Enter",
+    "Environment",
     "Grade",
     "Leave",
     "Look",

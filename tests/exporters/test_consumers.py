@@ -114,7 +114,7 @@ def test_verl_rows_load_and_feed_the_reward(load, data_set, tmp_path, monkeypatc
         assert scores == [option == truth for option in info["options"]]
 
 
-@pytest.mark.parametrize("format", ["sft", "dpo", "grpo"])
+@pytest.mark.parametrize("format", ["sft", "completion", "dpo", "grpo"])
 def test_trl_takes_a_training_step(load, data_set, tmp_path, format):
     import trl
     from tokenizers import Tokenizer, models, pre_tokenizers
@@ -136,14 +136,14 @@ def test_trl_takes_a_training_step(load, data_set, tmp_path, format):
     model = LlamaForCausalLM(LlamaConfig(vocab_size=len(words), num_hidden_layers=1, **sizes))
     model.save_pretrained(tmp_path / "model")
     settings = {"max_steps": 1, "per_device_train_batch_size": 2, "use_cpu": True, "bf16": False}
-    more = {}
+    more, method = {}, format.replace("completion", "sft").upper()
     if format == "grpo":
         settings |= {"num_generations": 2, "max_completion_length": 3}
         more = {"reward_funcs": reward}
-    config = getattr(trl, f"{format.upper()}Config")(
+    config = getattr(trl, f"{method}Config")(
         str(tmp_path / "run"), report_to="none", save_strategy="no", logging_steps=1, **settings
     )
-    trainer = getattr(trl, f"{format.upper()}Trainer")(
+    trainer = getattr(trl, f"{method}Trainer")(
         str(tmp_path / "model"), args=config, train_dataset=rows, processing_class=tokenizer, **more
     )
     assert trainer.train().global_step == 1

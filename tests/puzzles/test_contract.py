@@ -95,6 +95,8 @@ def test_a_flag_of_another_kind_is_refused_by_name(kind, tomworld):
 
 
 def first_option(call):
+    if "one of: " not in call.prompt:
+        return "Plan:\nleave"
     return call.prompt.rpartition("one of: ")[2].replace(";", ",").split(",")[0]
 
 

@@ -38,7 +38,7 @@ def run(
         Option(
             metavar="NAME",
             help="direct, cot or cot-plus, each also with -few-shot; cot-sc, tot, golden-cot, "
-            "symbolic-tom, or one from --plugin.",
+            "symbolic-tom, steps, decomposed, program-aided, or one from --plugin.",
         ),
     ] = "direct",
     option: Annotated[
@@ -160,7 +160,7 @@ def _show(summaries: list[Figures], as_json: bool) -> None:
 def _print_run(summary: Figures) -> None:
     rows = [("All", "", *_cells(summary))]
     for name, groups in summary["breakdowns"].items():
-        if len(groups) > 1 or name == "belief":
+        if (len(groups) > 1 and name in BREAKDOWNS) or name == "belief":
             for at, (group, score) in enumerate(groups.items()):
                 rows.append(("" if at else BREAKDOWNS[name], group, *_cells(score)))
     columns = ["", "", "Asked", "Right (95%)", "Chance", "Unreadable"]
@@ -189,6 +189,10 @@ def _remarks(summary: Figures) -> list[str]:
         )
     if pairs := summary["pairs"]:
         lines.append(f"Right on both twins: {_right(pairs)} of {count(pairs['pairs'], 'pair')}.")
+    for depth, kinds in (summary["steps"] or {}).items():
+        lines.append(
+            f"Steps at depth {depth}: {', '.join(f'{k} {n:,}' for k, n in kinds.items())}."
+        )
     if decay := summary["decay"]:
         low, high = decay["interval"]
         lines.append(

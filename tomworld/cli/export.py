@@ -28,10 +28,21 @@ def run(
     ] = False,
     trace: Annotated[
         str | None,
-        Option(metavar="STYLE", help="For sft: reason before answering, explicit or implicit."),
+        Option(
+            metavar="STYLE",
+            help="For sft and completion: reason before answering, explicit or implicit.",
+        ),
     ] = None,
     questions: Annotated[str, Option(metavar="WHICH", help="all, beliefs or interesting.")] = "all",
     wording: Annotated[str, Option(metavar="WHICH", help="first, mixed or all.")] = "first",
+    mix: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Shares of belief, order and fact: a TOML file, default or none. "
+            "Only completion has the default mix unasked.",
+        ),
+    ] = None,
     rules: Rules = True,
     as_json: AsJson = False,
 ) -> None:
@@ -47,6 +58,7 @@ def run(
         rules=rules,
         questions=questions,
         wording=wording,
+        mix=mix,
     )
     if as_json:
         print_json(summary)
@@ -55,3 +67,9 @@ def run(
         note(f"Wrote {count(rows, 'row')}: {file}")
     for why, number in summary["left_out"].items():
         note(f"Left out the questions that {why}: {number:,}")
+    if "longest_prompt" in summary:
+        setting = FORMATS[summary["format"]].length_setting or "the model's context length"
+        note(
+            f"The longest prompt has about {summary['longest_prompt']:,} tokens. "
+            f"Set {setting} to at least {summary['length_needed']}."
+        )

@@ -32,6 +32,8 @@ def guarded(command: Callable[..., Any], name: str, plugins: list[Path]) -> Call
 def _inputs(given: dict[str, Any]) -> Iterator[tuple[str, Path]]:
     for flag, value in given.items():
         values = value if isinstance(value, list) else [value]
+        if flag == "evidence" and value:  # A domain's options are plain values, even a path.
+            values = [Path(value)]
         yield from ((flag, path) for path in values if isinstance(path, Path) and flag != "out")
 
 

@@ -86,7 +86,12 @@ def _place(view: View, reality: View, object: str, name_room: bool) -> str:
 def _print(number: int, record: Record, steps: list[dict[str, Any]]) -> None:
     stdout.rule(printable(f"Story {number} ({record.id})"), align="left")
     if not record.story or not steps:
-        stdout.print(printable(record.text), "It has no actions to replay.", "", sep="\n")
+        stdout.print(printable(record.text), "", sep="\n")
+        if not record.puzzle or record.story:
+            stdout.print("It has no actions to replay.\n")
+        elif record.questions:
+            question = record.questions[0]
+            stdout.print(printable(f"{question.question}\n{record.puzzle.trace(question)}\n"))
         return
     rows = []
     last: dict[str, list[str]] = {}

@@ -77,6 +77,8 @@ class Grid(Table):
     domain: str = DEFAULT_DOMAIN
     axes: dict[str, Axis[Any]] = {}
     """The values of each option of the domain, and of `difficulty`. In a file they are keys."""
+    split: Annotated[str, _among(SPLITS)] | None = None
+    """Puts all of its stories there, as for wording or rules that are held out."""
     balance: bool = False
     twins: bool = False
     weight: Annotated[Share, Field(gt=0)] | None = None
@@ -211,6 +213,9 @@ class Config(Table):
             raise ValueError("set stories at the top of the file, or stories_per_cell in each grid")
         if self.stories and not is_shared:
             raise ValueError("stories has no effect, as each grid sets stories_per_cell")
+        for grid in self.grid:
+            if grid.split and grid.split not in self.splits.shares:
+                raise ValueError(f"a grid has split {grid.split}, which [splits] gives no share")
         if self.search and any(grid.balance or grid.twins for grid in self.grid):
             raise ValueError("balance and twins are for sampled stories: remove them or [search]")
         return self

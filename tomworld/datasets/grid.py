@@ -31,6 +31,7 @@ class Cell:
     twins: bool
     wanted: int = 0
     shard_size: int = 0
+    split: str | None = None
 
     @property
     def requirements(self) -> Options:
@@ -83,7 +84,7 @@ def _cells(grid: Grid) -> Iterator[Cell]:
     axes = ({} if grid.domain == DEFAULT_DOMAIN else {"domain": [grid.domain]}) | grid.axes
     for row in product(*axes.values()):
         settings = dict(zip(axes, row, strict=True))
-        yield Cell(settings, grid.balance, grid.twins, grid.stories_per_cell or 0)
+        yield Cell(settings, grid.balance, grid.twins, grid.stories_per_cell or 0, split=grid.split)
 
 
 def _shard_size(config: Config, example: Record) -> int:

@@ -84,7 +84,9 @@ class Selector:
         split_key = {f"k{line.split_key}" for line in group}
         if len(taken := self._splits_of(split_key)) > 1:
             return "twins_across_splits", None
-        split = taken.pop() if taken else self._neediest(self.progress[cell].kept)
+        if cell.split and taken - {cell.split}:
+            return "duplicates", None
+        split = cell.split or (taken.pop() if taken else self._neediest(self.progress[cell].kept))
         rows = [(key, split) for key in sorted(structures | split_key)]
         self._seen.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows)
         self._kept[split] += len(group)

@@ -1,5 +1,9 @@
 """The built-in kinds of puzzle, one folder each. Importing a kind registers it."""
 
 from tomworld.domains.belief.domain import Belief
+from tomworld.domains.detective.domain import Detective
+from tomworld.domains.mystery.domain import Mysteries
+from tomworld.domains.planning.domain import Planning
+from tomworld.domains.teams.domain import Teams
 
-__all__ = ["Belief"]
+__all__ = ["Belief", "Detective", "Mysteries", "Planning", "Teams"]

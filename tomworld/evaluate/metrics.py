@@ -8,6 +8,7 @@ from typing import Any
 from tomworld.evaluate.decay import fit_decay
 from tomworld.evaluate.outcomes import BREAKDOWNS, Outcome, outcomes_of
 from tomworld.evaluate.runs import Run
+from tomworld.evaluate.steps import KINDS
 from tomworld.grading import Verdict
 from tomworld.intervals import clustered_interval
 from tomworld.puzzles.mistake import Match
@@ -40,10 +41,11 @@ def summary_of(run: Run, outcomes: Sequence[Outcome]) -> Figures:
         "completion_tokens": sum(reply.completion_tokens for reply in replies),
         "breakdowns": {
             name: _scores((group, o) for o in asked for group in o.groups.get(name, ()))
-            for name in BREAKDOWNS
+            for name in (*BREAKDOWNS, "action")
         },
         "consistency": _consistency(asked),
         "pairs": _pairs(asked),
+        "steps": _steps(asked),
         "decay": _decay(asked),
         "wrong_answers_match": {match.value: matches[match] for match in Match},
         "found_against": _scores(
@@ -102,6 +104,13 @@ def _scores(grouped: Iterable[tuple[str, Outcome]]) -> dict[str, Figures]:
     for group, outcome in grouped:
         groups[group].append(outcome)
     return {group: score(groups[group]) for group in in_order(groups)}
+
+
+def _steps(asked: Sequence[Outcome]) -> Figures | None:
+    """For each depth, how many steps were of each kind."""
+    counts = Counter(step for outcome in asked if outcome.steps for step in outcome.steps.kinds)
+    depths = sorted({depth for depth, _ in counts})
+    return {str(depth): {kind: counts[depth, kind] for kind in KINDS} for depth in depths} or None
 
 
 def _consistency(asked: Sequence[Outcome]) -> Figures | None:

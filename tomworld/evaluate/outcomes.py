@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tomworld.english import band
 from tomworld.evaluate.results import Result
 from tomworld.evaluate.runs import Run
+from tomworld.evaluate.steps import STEPS_SOLVER, GradedSteps, gradable_steps, graded_steps
 from tomworld.grading import Verdict
 from tomworld.puzzles.mistake import Mistake
 from tomworld.puzzles.question import Question
@@ -21,11 +22,13 @@ BREAKDOWNS = {
     "part": "Part of the set",
     "answer_from": "The answer comes from",
     "ignored": "Ignores an event, as",
-    "action": "Actions that bear on it",
+    "depth": "Depth of its steps",
+    "width": "Width of its steps",
     "people": "People",
     "length": "Length in steps",
     "words": "Length in words",
 }
+"""Those that are shown. A summary also has `action`, for the kinds anywhere in a story."""
 Groups = dict[str, list[str]]
 
 
@@ -39,6 +42,7 @@ class Outcome:
     changes: int | None
     mistake: Mistake | None
     """For a wrong answer."""
+    steps: GradedSteps | None
 
 
 def outcomes_of(run: Run) -> Iterator[Outcome]:
@@ -50,7 +54,11 @@ def outcomes_of(run: Run) -> Iterator[Outcome]:
         if result.verdict is Verdict.WRONG and result.choice:
             mistake = puzzle.mistake(question, result.choice) if puzzle else Mistake()
         changes = puzzle.belief_changes(question) if puzzle else None
-        yield Outcome(result, record, question, groups, changes, mistake)
+        steps = None
+        if run.config.solver == STEPS_SOLVER and result.replies:
+            steps = graded_steps(gradable_steps(record, question), result.replies[0].text)
+            groups |= {"depth": [str(steps.depth)], "width": [str(steps.width)]}
+        yield Outcome(result, record, question, groups, changes, mistake, steps)
 
 
 def belief_of(record: Record, question: Question) -> str:

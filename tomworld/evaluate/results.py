@@ -46,6 +46,8 @@ class Result:
     choice: str | None = None
     verdict: Verdict | None = None
     """None for an item that was skipped."""
+    reason: str = ""
+    """Why it is wrong, where the kind of puzzle can tell."""
     skipped: str | None = None
     """The reason."""
     replies: tuple[Graded, ...] = ()
@@ -63,9 +65,9 @@ class Result:
         grades = [
             grade_of(reply, record, record.questions[self.question]) for reply in self.replies
         ]
-        votes = Counter((grade.choice, grade.verdict) for grade in grades if grade.choice)
-        choice, verdict = votes.most_common(1)[0][0] if votes else (None, Verdict.UNREADABLE)
-        return replace(self, choice=choice, verdict=verdict)
+        votes = Counter(grade for grade in grades if grade.choice)
+        grade = votes.most_common(1)[0][0] if votes else Grade(Verdict.UNREADABLE, None)
+        return replace(self, **grade._asdict())
 
 
 def grade_of(reply: Reply | Graded, record: Record, question: Question) -> Grade:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from tomworld.exporters.mix import Mix, kind_of
+from tomworld.models.tokens import estimate_tokens
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.record import Record
 from tomworld.seeds import random_for
@@ -24,8 +26,23 @@ class Example(NamedTuple):
     wording: int
     prompt: str
 
+    @property
+    def tags(self) -> dict[str, Any]:
+        """Columns to filter or weight rows by. A difficulty of 0 means that no level was set."""
+        level, question = self.record.source.get("difficulty"), self.question
+        return {
+            "id": self.id,
+            "domain": self.record.domain,
+            "difficulty": level if isinstance(level, int) else 0,
+            "kind": kind_of(question),
+            "order": question.order,
+            "fact": question.fact,
+            "interesting": question.interesting,
+            "certified": question.is_certified,
+        }
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(kw_only=True)
 class Selection:
     """Which questions are exported and how they are put. It counts those that a format drops."""
 
@@ -34,7 +51,11 @@ class Selection:
     trace: str | None
     questions: str
     wording: str
+    mix: Mix | None = None
     left_out: Counter[str] = field(default_factory=Counter)
+    longest_prompt: int = 0
+    longest_row: int = 0
+    """In estimated tokens. A row is a prompt with its reply."""
 
     def examples(self, records: Iterable[Record]) -> Iterator[Example]:
         for record in records:
@@ -46,6 +67,20 @@ class Selection:
                         yield Example(name, record, question, wording, prompt)
 
     def for_training(self, records: Iterable[Record]) -> Iterator[Example]:
+        if self.mix is None:
+            yield from self._undisputed(records)
+            return
+        examples = list(self._undisputed(records))
+        chosen = self.mix.chosen([example.question for example in examples])
+        if dropped := len(examples) - len(chosen):
+            self.left_out["would unbalance the mix"] += dropped
+        yield from (example for place, example in enumerate(examples) if place in chosen)
+
+    def note_length(self, prompt: str, reply: str = "") -> None:
+        self.longest_prompt = max(self.longest_prompt, estimate_tokens(prompt))
+        self.longest_row = max(self.longest_row, estimate_tokens(prompt + reply))
+
+    def _undisputed(self, records: Iterable[Record]) -> Iterator[Example]:
         for example in self.examples(records):
             if example.question.contested:
                 self.left_out["are contested"] += 1

@@ -5,7 +5,8 @@ from typing import BinaryIO, NamedTuple
 
 from tomworld.exporters.examples import Selection
 from tomworld.exporters.exploretom import exploretom_rows
-from tomworld.exporters.training import dpo_rows, grpo_rows, sft_rows, verl_rows
+from tomworld.exporters.mix import kind_of
+from tomworld.exporters.training import completion_rows, dpo_rows, grpo_rows, sft_rows, verl_rows
 from tomworld.exporters.writers import Rows, write_csv, write_json_lines, write_parquet
 from tomworld.puzzles.record import Record
 
@@ -16,10 +17,16 @@ class Format(NamedTuple):
     write: Callable[[Rows, BinaryIO], None] = write_json_lines
     task: Mapping[str, str] = {}
     """The files that make the rows a task, each with its template in `tasks/`."""
+    length_setting: str = ""
+    """The trainer's setting that cuts off or drops a long row."""
+    mix: str = "none"
 
 
 def _task_rows(records: Iterable[Record], selection: Selection) -> Rows:
     for name, record, question, _, prompt in selection.examples(records):
+        if not question.options and record.puzzle:
+            selection.left_out["have no options, so that only a replay can judge them"] += 1
+            continue
         options = list(dict.fromkeys([*question.options, question.answer]))
         yield {
             "id": name,
@@ -30,17 +37,20 @@ def _task_rows(records: Iterable[Record], selection: Selection) -> Rows:
             "label": options.index(question.answer),
             "fact": question.fact,
             "order": question.order,
-            "kind": ("true_belief", "false_belief")[question.false_belief]
-            if question.chain
-            else "control",
+            "kind": kind_of(question),
         }
 
 
 FORMATS = {
-    "sft": Format(sft_rows),
-    "dpo": Format(dpo_rows),
+    "sft": Format(sft_rows, length_setting="TRL's SFTConfig max_length"),
+    "completion": Format(
+        completion_rows, length_setting="TRL's SFTConfig max_length", mix="default"
+    ),
+    "dpo": Format(dpo_rows, length_setting="TRL's DPOConfig max_length"),
     "grpo": Format(grpo_rows),
-    "verl": Format(verl_rows, ".parquet", write_parquet),
+    "verl": Format(
+        verl_rows, ".parquet", write_parquet, length_setting="verl's data.max_prompt_length"
+    ),
     "exploretom": Format(exploretom_rows, ".csv", write_csv),
     "inspect": Format(_task_rows, task={"task.py": "inspect.txt"}),
     "lm-eval": Format(

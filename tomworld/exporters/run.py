@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
+from math import ceil
 from os import PathLike as OsPathLike
 from pathlib import Path
 from string import Template
@@ -12,6 +13,7 @@ from typing import Any, BinaryIO
 from tomworld.errors import TomworldError, one_of
 from tomworld.exporters.examples import QUESTIONS, WORDINGS, Selection
 from tomworld.exporters.formats import FORMATS, Format
+from tomworld.exporters.mix import MixLike, read_mix
 from tomworld.exporters.writers import Row, Rows
 from tomworld.files import PathLike, replacing
 from tomworld.puzzles.record import Record
@@ -37,20 +39,26 @@ def export(
     rules: bool = True,
     questions: str = "all",
     wording: str = "first",
+    mix: MixLike | None = None,
 ) -> dict[str, Any]:
     """`out` is a folder, which gets a file for each split, or one file, named or open.
 
     Returns the count of `rows`, those in each of the `files`, and the questions `left_out`.
+    For a training format, also the `longest_prompt` in estimated tokens, and the `length_needed`
+    for any whole row.
     """
     format = one_of("`format`", format, FORMATS)
-    if trace and format != "sft":
-        raise TomworldError(f"`trace` is for `format` sft, not {format}")
+    if trace and format not in ("sft", "completion"):
+        raise TomworldError(f"`trace` is for `format` sft or completion, not {format}")
+    if mix and (FORMATS[format].task or format == "exploretom"):
+        raise TomworldError(f"`mix` is for the training formats, not {format}")
     selection = Selection(
         narrated=narrated,
         rules=rules,
         trace=None if trace is None else one_of("`trace`", trace, STYLES),
         questions=one_of("`questions`", questions, QUESTIONS),
         wording=one_of("`wording`", wording, WORDINGS),
+        mix=read_mix(mix or FORMATS[format].mix),
     )
     target = Path(out) if isinstance(out, str | OsPathLike) else out
     splits = _read(stories, target)
@@ -67,7 +75,12 @@ def export(
         causes = "".join(f": {n:,} questions {why}" for why, n in selection.left_out.items())
         raise TomworldError(f"there is nothing to export{causes or ' with these `questions`'}")
     left_out = dict(selection.left_out)
-    return {"format": format, "rows": sum(files.values()), "files": files, "left_out": left_out}
+    summary = {"format": format, "rows": sum(files.values()), "files": files, "left_out": left_out}
+    if selection.longest_prompt:
+        # Tokenizers differ, and a chat template adds its own words.
+        needed = ceil((1.25 * selection.longest_row + 64) / 128) * 128
+        summary |= {"longest_prompt": selection.longest_prompt, "length_needed": needed}
+    return summary
 
 
 def _read(stories: PathLike | Iterable[Record], target: Path | BinaryIO) -> Splits:

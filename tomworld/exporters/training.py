@@ -10,19 +10,29 @@ from tomworld.grading import Verdict
 from tomworld.puzzles.guesses import guesses
 from tomworld.puzzles.question import YES_NO, inviting_reasons
 from tomworld.puzzles.record import Record
+from tomworld.rl.rewards import reward_columns
 
 _MOST_TEMPTING = ("true place", "last person's belief", "first person's belief", "last container")
 
 
 def sft_rows(records: Iterable[Record], selection: Selection) -> Rows:
     """OpenAI's fine-tuning wants no key but `messages`."""
+    for row in completion_rows(records, selection):
+        yield {"messages": row["prompt"] + row["completion"]}
+
+
+def completion_rows(records: Iterable[Record], selection: Selection) -> Rows:
+    """In this form, TRL puts the loss on the reply alone."""
     for example in selection.for_training(records):
-        reply = _traced(example, selection.trace) if selection.trace else example.question.answer
-        if reply is None:
-            selection.left_out["have no trace that ends in their label"] += 1
-        else:
-            prompt = inviting_reasons(example.prompt) if selection.trace else example.prompt
-            yield {"messages": _turn("user", prompt) + _turn("assistant", reply)}
+        prompt, reply = example.prompt, example.question.answer
+        if selection.trace:
+            if (traced := _traced(example, selection.trace)) is None:
+                selection.left_out["have no trace that ends in their label"] += 1
+                continue
+            prompt, reply = inviting_reasons(prompt, example.question), traced
+        selection.note_length(prompt, reply)
+        turns = {"prompt": _turn("user", prompt), "completion": _turn("assistant", reply)}
+        yield {**turns, **example.tags}
 
 
 def dpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
@@ -33,33 +43,33 @@ def dpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
             selection.left_out["are answered rightly by every shortcut"] += 1
             continue
         prompt, rejected, source = mistake
+        selection.note_length(prompt, rejected)
         yield {
             "prompt": _turn("user", prompt),
             "chosen": _turn("assistant", example.question.answer),
             "rejected": _turn("assistant", rejected),
-            "id": example.id,
+            **example.tags,
             "rejected_from": source,
         }
 
 
 def grpo_rows(records: Iterable[Record], selection: Selection) -> Rows:
     for example in selection.for_training(records):
-        yield {
-            "prompt": _turn("user", inviting_reasons(example.prompt)),
-            "answer": example.question.answer,
-            "options": example.question.options,
-            "id": example.id,
-        }
+        prompt = inviting_reasons(example.prompt, example.question)
+        selection.note_length(prompt)
+        columns = reward_columns(example.record, example.question)
+        yield {"prompt": _turn("user", prompt), **columns, **example.tags}
 
 
 def verl_rows(records: Iterable[Record], selection: Selection) -> Rows:
     for index, row in enumerate(grpo_rows(records, selection)):
         yield {
             "data_source": "tomworld",
-            "prompt": row["prompt"],
+            "prompt": row.pop("prompt"),
             "ability": "theory-of-mind",
-            "reward_model": {"style": "rule", "ground_truth": row["answer"]},
-            "extra_info": {"index": index, "id": row["id"], "options": row["options"]},
+            "reward_model": {"style": "rule", "ground_truth": row.pop("answer")},
+            # Parquet takes a column's type from its first rows, where a list may be empty.
+            "extra_info": {"index": index, **row, "options": row["options"] or [""]},
         }
 
 

@@ -27,6 +27,8 @@ class SearchReply(RecordField):
     reasoning: str | None = None
     choice: str | None
     verdict: Verdict
+    reason: str = ""
+    """Why it is wrong, where the kind of puzzle can tell."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 
 @dataclass(frozen=True)
@@ -59,3 +59,21 @@ def long_words(phrase: str) -> set[str]:
 
 
 _SMALL_WORDS = frozenset({"the", "and", "for", "with", "from", "into", "all", "over", "inside"})
+
+_LETTER = re.compile(r"\w")
+
+
+@lru_cache(maxsize=16)
+def mentions(text: str, names: tuple[str, ...]) -> list[tuple[int, str]]:
+    """Where each name stands in the text as whole words, and not as part of a longer name."""
+    # Compiling a pattern for each story would take longer than this scan.
+    spans: list[tuple[int, int, str]] = []
+    for name in sorted(filter(None, names), key=len, reverse=True):
+        longer, start = list(spans), text.find(name)
+        while start >= 0:
+            end = start + len(name)
+            is_word = not _LETTER.match(text[start - 1 : start]) and not _LETTER.match(text, end)
+            if is_word and not any(a <= start < b for a, b, _ in longer):
+                spans.append((start, end, name))
+            start = text.find(name, start + 1)
+    return [(start, name) for start, _, name in sorted(spans)]

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from tomworld.grading import Grade, grade_choice
 from tomworld.puzzles.mistake import Mistake
-from tomworld.puzzles.names import Names
+from tomworld.puzzles.names import Names, mentions
 from tomworld.puzzles.panel import FULL_PANEL, Panel
 from tomworld.puzzles.question import Question
 from tomworld.puzzles.step import Step
@@ -20,6 +20,8 @@ from tomworld.seeds import digest
 class Puzzle(ABC):
     domain: ClassVar[str]
     """The name of its kind. `register_domain` sets it."""
+    hint: ClassVar[str] = ""
+    """How to go about it, for the solver cot-plus."""
     soft_premise: ClassVar[str] = ""
     """What a reader must be told when facts are only implied."""
 
@@ -132,7 +134,12 @@ class Puzzle(ABC):
 
     def option_features(self, question: Question) -> Mapping[str, list[str]]:
         """For each option, the names of whatever might draw a reader to it, rightly or wrongly."""
-        return {question.answer: ["gold"]}
+        found = {option: ["gold"] * (option == question.answer) for option in question.options}
+        named = [name for _, name in mentions(self.text, question.options)]
+        for name, option in (("first named", named[:1]), ("last named", named[-1:])):
+            for one in option:
+                found[one].append(name)
+        return found or {question.answer: ["gold"]}
 
     def blind_features(self, question: Question) -> Mapping[str, Mapping[str, float]]:
         """For each option, numbers that should not give the answer away. `stats` tests that."""

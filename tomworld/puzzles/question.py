@@ -68,8 +68,10 @@ def prompt_for(rules: str, text: str, wording: str, options: Sequence[str]) -> s
     return "\n\n".join(part for part in (rules, text, question) if part)
 
 
-def inviting_reasons(prompt: str) -> str:
+def inviting_reasons(prompt: str, question: Question) -> str:
     """For a model that may reason first. A reward reads nothing but that last line."""
+    if not question.options:  # The puzzle's own text gives the form of a reply.
+        return prompt
     return f'{prompt}\nYou may reason first. If you do, end with one line "Answer: ...".'
 
 

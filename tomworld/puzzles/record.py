@@ -10,7 +10,7 @@ import orjson
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from tomworld.errors import TomworldError, explain
-from tomworld.grading import Grade, grade_choice
+from tomworld.grading import Grade, Verdict, grade_choice, read_final_answer
 from tomworld.limits import MAX_LINE_BYTES
 from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
 from tomworld.puzzles.fields import CastNotes, NarrationNotes, SearchNotes, WeaknessNotes
@@ -64,8 +64,10 @@ class Record:
         return cls.from_puzzle(puzzle, {"command": "ask"})
 
     @classmethod
-    def from_puzzle(cls, puzzle: Puzzle, source: dict[str, Any]) -> Self:
-        questions = puzzle.questions()  # First, as it refuses a story that is too large.
+    def from_puzzle(
+        cls, puzzle: Puzzle, source: dict[str, Any], questions: list[Question] | None = None
+    ) -> Self:
+        questions = questions or puzzle.questions()  # First, as it refuses too large a story.
         text = puzzle.text
         return cls(
             id=id_of(text),
@@ -201,6 +203,12 @@ class Record:
         if self.puzzle:
             return self.puzzle.grade(question, reply)
         return grade_choice(reply, question.answer, question.options)
+
+    def reward(self, question: Question, reply: str) -> float:
+        """1 or 0. Unlike `grade`, it takes only a bare option or one marked final answer."""
+        if question.options:
+            return float(read_final_answer(reply, question.options) == question.answer)
+        return float(self.grade(question, reply).verdict is Verdict.CORRECT)
 
     def _field(self, name: str, kind: type[T]) -> T | None:
         """None if it is absent, or is a user's own field of another type with the same name."""

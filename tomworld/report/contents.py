@@ -79,7 +79,7 @@ class _Contents:
                 "counts": {
                     breakdown: [(group, tally[group]) for group in in_order(tally)]
                     for breakdown, tally in counts.items()
-                    if breakdown != "wording"
+                    if breakdown in BREAKDOWNS and breakdown != "wording"
                 },
             }
         )
@@ -103,7 +103,9 @@ class _Contents:
         outcomes, index = list(outcomes_of(run)), len(self.runs)
         summary: Figures = summary_of(run, outcomes) | {"index": index}
         # A list keeps its order in a browser, where an object's numeric keys do not.
-        summary["breakdowns"] = {k: list(v.items()) for k, v in summary["breakdowns"].items()}
+        summary["breakdowns"] = {
+            k: list(v.items()) for k, v in summary["breakdowns"].items() if k in BREAKDOWNS
+        }
         del summary["extra_body"]  # A page gets passed around, and this may be private.
         self.runs.append(summary)
         for outcome in outcomes:

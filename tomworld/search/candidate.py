@@ -24,6 +24,7 @@ class Answer(NamedTuple):
     reply: Reply
     choice: str | None
     verdict: Verdict
+    reason: str = ""
 
     @property
     def wrongness(self) -> float:
@@ -43,6 +44,7 @@ class Answer(NamedTuple):
             reasoning=reply.reasoning,
             choice=self.choice,
             verdict=self.verdict,
+            reason=self.reason,
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
         )
@@ -56,7 +58,7 @@ def graded(puzzle: Puzzle, probe: Probe, reply: Reply) -> Answer:
     if reply.truncated:
         return Answer(probe, reply, None, Verdict.UNREADABLE)
     grade = puzzle.grade(replace(probe.question, options=probe.options), reply.text)
-    return Answer(probe, reply, grade.choice, grade.verdict)
+    return Answer(probe, reply, grade.choice, grade.verdict, grade.reason)
 
 
 class Objective(NamedTuple):

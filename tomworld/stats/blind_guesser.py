@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from tomworld.puzzles import Question, Record
-from tomworld.puzzles.guesses import mentions
+from tomworld.puzzles.names import mentions
 
 FOLDS = 5
 FEWEST_STORIES = 50

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass, replace
 
 import pytest
@@ -71,13 +72,16 @@ def test_every_step_agrees_with_the_engine_and_the_reference(story, random):
         chain, matter = question.chain, (question.fact, question.subject, question.state)
         explicit, implicit = trace(story, question), trace(story, question, "implicit")
         assert explicit.answer == implicit.answer == question.answer
-        assert [step.number for step in explicit.steps] == list(range(1, story.length + 1))
+        answers = [story.at(n).view(chain).answer(*matter) for n in range(story.length + 1)]
+        changes = {n for n in range(1, story.length + 1) if answers[n] != answers[n - 1]}
+        assert changes <= {step.number for step in explicit.steps}
+        assert [step.number for step in explicit.steps] == [step.number for step in implicit.steps]
         kept, last = (
             {step.number: step for step in implicit.steps},
             story.at(0).view().answer(*matter),
         )
-        for step, sentence in zip(explicit.steps, story.sentences, strict=True):
-            moment = story.at(step.number)
+        for step in explicit.steps:
+            moment, sentence = story.at(step.number), story.sentences[step.number - 1]
             assert step.belief == moment.view(chain).answer(*matter)
             assert step.text.startswith(sentence)
             action = moment.action.to_dict()
@@ -89,6 +93,7 @@ def test_every_step_agrees_with_the_engine_and_the_reference(story, random):
             if step.belief != last:
                 assert replace(kept[step.number], text=step.text) == step
                 assert "As before" not in step.text
+                assert not re.search("did not perceive|no reason to think|saw only", step.text)
             if step.belief not in (None, "yes", "no"):
                 assert step.text.endswith(f" the {step.belief}.")
             last = step.belief

@@ -9,7 +9,6 @@ from itertools import product
 from typing import NamedTuple
 
 from tomworld.actions import Chat, Enter, Leave, Move, Story, Tell
-from tomworld.actions.kinds import kinds_of
 from tomworld.actions.talking import is_by_phone
 from tomworld.domains.belief.facts import ContainerFact, Fact, KnowsFact, fact_of
 from tomworld.puzzles.question import YES_NO, Question
@@ -51,10 +50,8 @@ def event_groups(story: Story, question: Question) -> dict[str, list[str]]:
     if not question.chain or not (fact := fact_of(question)):
         return {}
     chain, grounds = question.chain, grounds_of(story, question.chain, fact)
-    steps = [*grounds.changes[-1:], *grounds.ignored]
     return {
-        "action": sorted({kind for step in steps for kind in kinds_of(step)}),
-        "answer_from": [_kinds(step, chain)[-1] for step in grounds.changes[-1:]],
+        "answer_from": [kinds_in_words(step, chain)[-1] for step in grounds.changes[-1:]],
         "ignored": sorted({f"someone {_obstacle(step, chain)[1]}" for step in grounds.ignored}),
     }
 
@@ -68,8 +65,12 @@ def features_of(story: Story, question: Question) -> frozenset[str]:
         found += _of_source(story, chain, grounds)
     for step in grounds.ignored:
         found += _of_ignored(step, chain)
-    found += [f"{kind} repeats the answer" for step in grounds.repeated for kind in _kinds(step)]
-    found += [f"{kind} was missed earlier" for step in grounds.missed for kind in _kinds(step)]
+    found += [
+        f"{kind} repeats the answer" for step in grounds.repeated for kind in kinds_in_words(step)
+    ]
+    found += [
+        f"{kind} was missed earlier" for step in grounds.missed for kind in kinds_in_words(step)
+    ]
     return frozenset(found)
 
 
@@ -106,14 +107,18 @@ def _of_size(story: Story, grounds: Grounds) -> Iterator[str]:
 
 def _of_source(story: Story, chain: Chain, grounds: Grounds) -> Iterator[str]:
     *earlier, source = grounds.changes
-    kinds, event, later = _kinds(source, chain), source.events[0], story.steps[source.length :]
+    kinds, event, later = (
+        kinds_in_words(source, chain),
+        source.events[0],
+        story.steps[source.length :],
+    )
     yield from (f"the answer comes from {kind}" for kind in kinds)
-    for kind, old in product(kinds, _kinds(earlier[-1], chain) if earlier else ()):
+    for kind, old in product(kinds, kinds_in_words(earlier[-1], chain) if earlier else ()):
         yield f"the answer comes from {kind} that overrides {old}"
     if any(step.action.to_dict().get("container") == _container(source) for step in earlier):
         yield "the belief returns to an earlier one"
     for role, person in _roles(chain):
-        part = _part(source, person)
+        part = part_in(source, person)
         yield from (f"the answer comes from {k} where {role} {part}" for k in ("an event", *kinds))
         for walk in {_walk(step) for step in later if _is_walk_of(step, person)}:
             yield f"{role} {walk} after the deciding event"
@@ -124,7 +129,7 @@ def _of_source(story: Story, chain: Chain, grounds: Grounds) -> Iterator[str]:
     for walk in {_walk(step) for step in later if actor not in chain and _is_walk_of(step, actor)}:
         yield f"whoever caused the deciding event {walk} afterwards"
     for person in (event.audience ^ event.perceivers).difference(chain):
-        yield f"a bystander {_part(source, person)} at the deciding event"
+        yield f"a bystander {part_in(source, person)} at the deciding event"
     if event.noticed:
         yield "something is noticed at the deciding event"
     for when, steps in (
@@ -132,20 +137,22 @@ def _of_source(story: Story, chain: Chain, grounds: Grounds) -> Iterator[str]:
         ("comes before", [source.before][: source.length - 1]),
     ):
         yield from (
-            f"{kind} directly {when} the deciding event" for s in steps for kind in _kinds(s)
+            f"{kind} directly {when} the deciding event"
+            for s in steps
+            for kind in kinds_in_words(s)
         )
 
 
 def _of_ignored(step: Story, chain: Chain) -> Iterator[str]:
     blocked, obstacle = _obstacle(step, chain)
-    for kind in ("an event", *_kinds(step)):
+    for kind in ("an event", *kinds_in_words(step)):
         ignored = f"{kind} that comes later must be ignored"
         yield from [ignored] * (kind != "an event")
         for role, person in _roles(chain):
             if person == blocked:
                 yield f"{ignored} because {role} {obstacle}"
             elif person in step.events[0].perceivers and role != _ANYONE:
-                yield f"{ignored} though {role} {_part(step, person)}"
+                yield f"{ignored} though {role} {part_in(step, person)}"
         if step.events[0].noticed:
             yield f"{ignored} though something is noticed at it"
 
@@ -156,7 +163,7 @@ def _roles(chain: Chain) -> Iterator[tuple[str, str]]:
         yield from ((f"{role} person", person), (_ANYONE, person))
 
 
-def _kinds(step: Story, chain: Chain = ()) -> list[str]:
+def kinds_in_words(step: Story, chain: Chain = ()) -> list[str]:
     """Words for what happens, from the broadest. A chain that it does not reach learns by sight."""
     action, before = step.action, step.before
     if chain and not _teaches(step, chain):
@@ -172,7 +179,7 @@ def _kinds(step: Story, chain: Chain = ()) -> list[str]:
     return [f"a {action.name}"]
 
 
-def _part(step: Story, person: str) -> str:
+def part_in(step: Story, person: str) -> str:
     event = step.events[0]
     if person == getattr(step.action, "person", None):
         return "is the one who acts"
@@ -189,7 +196,7 @@ def _obstacle(step: Story, chain: Chain) -> tuple[str, str]:
     """The first person of the chain whom the step does not reach, and why."""
     for size, person in enumerate(chain, 1):
         if not step.events[0].reaches(chain[:size]):
-            return person, _part(step, person)
+            return person, part_in(step, person)
     return chain[0], "is the one who says it"
 
 

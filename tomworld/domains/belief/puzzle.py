@@ -38,6 +38,14 @@ class BeliefPuzzle(Puzzle):
     """A stored or hand-written story. It is asked every question, contested ones too."""
 
     soft_premise = UNNOTICED
+    hint = (
+        "Use this method. List the people in the question, in order. Go through the story one "
+        "event at a time, and note who is where. An event counts only if the first of those "
+        "people perceives it and has reason to think that each of the others does too. For a "
+        "question about what is really so, every event counts, but not what people merely say. "
+        "Keep track of what the events that count imply, ignore the rest, and answer from the "
+        "last state of things."
+    )
 
     story: Story
     max_order: int = field(default=2, compare=False)
@@ -91,6 +99,7 @@ class BeliefPuzzle(Puzzle):
 
     def groups(self, question: Question) -> dict[str, list[str]]:
         return event_groups(self.story, question) | {
+            "action": sorted(self.story.kinds),
             "people": [str(len(self.story.scene.people))],
             "length": [band(self.story.length, (5, 10, 15, 25, 50, 100))],
         }

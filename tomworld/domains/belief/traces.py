@@ -1,6 +1,6 @@
 """Why a question has its answer, step by step, in the engine's own terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tomworld.actions import Story
@@ -35,9 +35,9 @@ class BeliefStep(TraceStep):
 
 
 def trace(story: Story, question: Question, style: str = "explicit") -> Trace:
-    """An explicit trace restates the belief at every step of the story.
+    """The steps that bear on the question.
 
-    An implicit one keeps the steps that bear on the question, and states the belief once.
+    An explicit trace restates the belief after each of them, and an implicit one states it once.
     """
     if style not in STYLES:
         raise TomworldError(f"unknown trace style {style!r}: choose {' or '.join(STYLES)}")
@@ -52,7 +52,24 @@ def trace(story: Story, question: Question, style: str = "explicit") -> Trace:
     if type(fact) is KnowsFact:
         conclusion += f" Meanwhile, {belief._replace(chain=chain[:-1]).words(story)}."
     answer = question.as_option(fact.answer(story, chain))
-    return Trace(belief.follow(story, explicit), conclusion, answer)
+    return Trace(_as_graph(belief.follow(story, explicit), belief, story), conclusion, answer)
+
+
+def _as_graph(
+    steps: tuple[TraceStep, ...], belief: "_Belief", story: Story
+) -> tuple[TraceStep, ...]:
+    """Each step answers the same question for its own moment, from the step before."""
+    asked = belief.fact.wordings(belief.chain)[-1].replace(" at the end", "")
+    options, sentences = (*belief.fact.options(story), "unknown"), story.sentences
+    return tuple(
+        replace(
+            step,
+            goal=f"Just after “{sentences[step.number - 1]}” {asked}",
+            options=options,
+            inputs=tuple(earlier.number for earlier in steps[max(place - 1, 0) : place]),
+        )
+        for place, step in enumerate(steps)
+    )
 
 
 class _Belief(NamedTuple):
@@ -62,16 +79,14 @@ class _Belief(NamedTuple):
     fact: Fact
 
     def follow(self, story: Story, explicit: bool) -> tuple[TraceStep, ...]:
-        steps = []
+        steps: list[TraceStep] = []
         for step in story.steps:
-            is_relevant = self.fact.is_concerned(step) or self._changes(step, self.chain)
-            if not (explicit or is_relevant):
+            if not (self.fact.is_concerned(step) or self._changes(step, self.chain)):
                 continue
-            parts = [_perception(step)] if explicit and self.chain else []
-            parts += self._reasons(step) if is_relevant and self.chain else []
+            parts = self._reasons(step) if self.chain else []
             if explicit:
                 lead = "Now" if self._changes(step, self.chain) else "As before,"
-                parts.append(f"{lead if step.length > 1 else 'So far,'} {self.words(step)}.")
+                parts.append(f"{lead if steps or lead == 'Now' else 'So far,'} {self.words(step)}.")
             belief = self.fact.answer(step, self.chain)
             steps.append(_step(step, _reaches(step, self.chain), belief, parts))
         return tuple(steps)
@@ -93,7 +108,7 @@ class _Belief(NamedTuple):
         together = " together" if len(people) > 1 else ""
         sight = f"{listed(people)} could then see{together} who and what was in the {room}."
         was_taught = self.fact.held(told) != self.fact.held(before)
-        return [_reach(step, self.chain), sight] if was_taught else [sight]
+        return [_reach(step, self.chain), f"But {sight}"] if was_taught else [sight]
 
 
 def _taught(step: Story, view: View) -> View:
@@ -151,17 +166,6 @@ def _reach_in_turn(step: Story, chain: Chain) -> str:
     return " ".join(sentences)
 
 
-def _perception(step: Story) -> str:
-    """Who perceived the action, and who only saw someone arrive."""
-    perceivers = step.events[0].perceivers
-    text = f"This was perceived by {listed(sorted(perceivers)) if perceivers else 'nobody'}."
-    for room, people in step.scene.rooms.items():
-        arrivals = _arrivals(step, room)
-        if arrivals and (hosts := people - arrivals - perceivers):
-            text += f" {listed(sorted(hosts))} saw {listed(sorted(arrivals))} arrive."
-    return text
-
-
 def _arrivals(step: Story, room: str | None) -> frozenset[str]:
     if room is None:
         return frozenset()
@@ -188,7 +192,7 @@ def _remember(story: Story, question: Question, explicit: bool) -> Trace:
     memory = next(own, None) or _imported_memory(story, question)
     step = memory.step
     if memory.asks == "deed":
-        return _remember_deed(story, question.subject, step.action.deed(), explicit)
+        return _remember_deed(story, question.subject, step.action.deed())
     belief = _Belief((), FACTS[memory.asks](question.subject))
     then, when = (step.before, "Just before") if memory.is_before else (step, "After")
     conclusion = f"The question is about step {step.length}. {when} it, {belief.words(then)}."
@@ -211,15 +215,13 @@ def _imported_memory(story: Story, question: Question) -> Memory:
     raise TomworldError(f"no moment of the story answers the question {wording!r}")
 
 
-def _remember_deed(story: Story, person: str, deed: str | None, explicit: bool) -> Trace:
+def _remember_deed(story: Story, person: str, deed: str | None) -> Trace:
     answer, steps = "no", []
     for step in story.steps:
-        note = "This is not what is asked about."
-        if is_relevant := step.action.deed() == deed:
+        if step.action.deed() == deed:
             is_theirs = getattr(step.action, "person", "") == person
             answer = "yes" if is_theirs else answer
             note = f"This was {'' if is_theirs else 'not '}done by {person}."
-        if explicit or is_relevant:
             steps.append(_step(step, True, answer, [note]))
     did = "did" if answer == "yes" else "did not"
     return Trace(tuple(steps), f"So {person} {did} {deed}.", answer)

@@ -8,7 +8,7 @@ from tomworld.errors import TomworldError
 from tomworld.evaluate.results import grade_of
 from tomworld.evaluate.solver import Item, Skip, Solver, check_range, register_solver
 from tomworld.evaluate.solvers.examples import examples_apart_from
-from tomworld.evaluate.solvers.prompts import STRATEGY, answer_after, for_reasoning
+from tomworld.evaluate.solvers.prompts import answer_after, for_reasoning, hint_for
 from tomworld.grading import after_thinking
 from tomworld.models import Model, Reply, Request
 from tomworld.puzzles import Trace
@@ -31,17 +31,19 @@ class Direct(Solver):
 @dataclass(frozen=True)
 class ChainOfThought(Solver):
     name = "cot"
-    strategy: ClassVar[str] = ""
+    is_hinted: ClassVar[bool] = False
 
     def solve(self, item: Item, model: Model) -> list[Reply]:
-        return _reasoned(item, model, [Request(for_reasoning(item, self.strategy))])
+        return _reasoned(
+            item, model, [Request(for_reasoning(item, hint_for(item) * self.is_hinted))]
+        )
 
 
 @register_solver
 @dataclass(frozen=True)
 class ChainOfThoughtPlus(ChainOfThought):
     name = "cot-plus"
-    strategy = STRATEGY
+    is_hinted = True
 
 
 @dataclass(frozen=True)
@@ -80,11 +82,15 @@ class DirectFewShot(_FewShot):
 @dataclass(frozen=True)
 class ChainOfThoughtFewShot(_FewShot):
     name = "cot-few-shot"
-    strategy: ClassVar[str] = ""
+    is_hinted: ClassVar[bool] = False
 
     def solve(self, item: Item, model: Model) -> list[Reply]:
         length = 256 if self.traces == "implicit" else 1024
-        request = Request(for_reasoning(item, self.strategy), examples=self._turns, length=length)
+        request = Request(
+            for_reasoning(item, hint_for(item) * self.is_hinted),
+            examples=self._turns,
+            length=length,
+        )
         return _reasoned(item, model, [request])
 
 
@@ -92,7 +98,7 @@ class ChainOfThoughtFewShot(_FewShot):
 @dataclass(frozen=True)
 class ChainOfThoughtPlusFewShot(ChainOfThoughtFewShot):
     name = "cot-plus-few-shot"
-    strategy = STRATEGY
+    is_hinted = True
 
 
 @register_solver

@@ -2,15 +2,9 @@
 
 from tomworld.evaluate.solver import Item
 from tomworld.models import Request
-from tomworld.puzzles.question import menu
+from tomworld.puzzles.domain import domain_named
+from tomworld.puzzles.question import menu, prompt_for
 
-STRATEGY = (
-    "Use this method. List the people in the question, in order. Go through the story one event "
-    "at a time, and note who is where. An event counts only if the first of those people "
-    "perceives it and has reason to think that each of the others does too. For a question about "
-    "what is really so, every event counts, but not what people merely say. Keep track of what "
-    "the events that count imply, ignore the rest, and answer from the last state of things."
-)
 _REASON = 'Reason step by step, then end with a line of the form "Answer: ...", giving one of'
 
 
@@ -19,13 +13,25 @@ def asked(item: Item) -> str:
     return "\n\n".join(filter(None, (item.rules, item.text, f"Question: {item.question}")))
 
 
-def for_reasoning(item: Item, strategy: str = "") -> str:
-    lines = asked(item), strategy, f"{_REASON}: {menu(item.options)}."
-    return "\n".join(filter(None, lines))
+def hint_for(item: Item) -> str:
+    """Each kind of puzzle has its own. An imported set gets that of the kind that it is like."""
+    domain = item.record.domain
+    if (source := item.record.source.get("format")) == "true-detective":
+        domain = "detective"
+    elif source == "musr" and "murderer" in item.question:
+        domain = "mystery"
+    elif source == "musr" and all(":" in option for option in item.options):
+        domain = "teams"
+    hint: str = domain_named(domain).puzzle_type.hint
+    return hint
+
+
+def for_reasoning(item: Item, hint: str = "") -> str:
+    demand = f"{_REASON}: {menu(item.options)}." if item.options else "Reason step by step first."
+    return "\n".join(filter(None, (asked(item), hint, demand)))
 
 
 def answer_after(item: Item, reasoning: str) -> Request:
     """Asks for the answer alone, with the reasoning given."""
-    demand = f"Question: {item.question}\nAnswer with exactly one of: {menu(item.options)}."
-    parts = item.rules, item.text, f"Reasoning:\n{reasoning}" if reasoning else "", demand
-    return Request("\n\n".join(filter(None, parts)), item.options)
+    text = f"{item.text}\n\nReasoning:\n{reasoning}" if reasoning else item.text
+    return Request(prompt_for(item.rules, text, item.question, item.options), item.options)

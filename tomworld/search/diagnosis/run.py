@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
@@ -146,7 +145,7 @@ class _Study:
             accuracy=float(answer.verdict is Verdict.CORRECT),
             replies=[answer.stored()],
         )
-        record = replace(Record.from_puzzle(puzzle, self._source), questions=[probe.question])
+        record = Record.from_puzzle(puzzle, self._source, [probe.question])
         return record.with_fields(search=notes)
 
 

@@ -1,7 +1,7 @@
 """What a diagnosis finds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -100,7 +100,7 @@ class Diagnosis:
         for weakness in self.weaknesses:
             found = self._fresh.stories(count, frozenset(weakness.rule).issubset)
             targets = (
-                replace(Record.from_puzzle(puzzle, self._source), questions=questions)
+                Record.from_puzzle(puzzle, self._source, questions)
                 for puzzle, questions in islice(found, count)
             )
             parts: dict[str, Iterable[Record | None]] = {

@@ -1,0 +1,1 @@
+"""Detective puzzles: who could have known? The belief engine proves each answer."""

@@ -1,0 +1,96 @@
+"""The library of evidence and common sense. It is data, and a user's file adds to it."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from tomworld.errors import TomworldError, explain
+from tomworld.files import naming, read_text
+from tomworld.puzzles import Options, option
+
+_HELD_OUT_EVERY = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvidenceOptions(Options):
+    tree_depth: int = option(2, "How many steps lead from the text to each fact.", (1, 3))
+    evidence: str | None = option(None, "A TOML file with more evidence and rules of your own.")
+    library_part: Literal["all", "train", "test"] = option(
+        "all", "all, or the train or test part of the library, which share no rule."
+    )
+
+
+class Rule(BaseModel):
+    """Two facts of a story, and the common sense by which a third follows from them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    first: str
+    second: list[str] = Field(min_length=1)
+    """For skill and teamwork, one for each level from 0 to 2."""
+    because: str
+    tokens: str = ""
+    """For a mystery: the list that `{token}`, which joins the two facts, is drawn from."""
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    lists: dict[str, list[str]] = {}
+    tasks: dict[str, list[str]] = {}
+    """For each task, the pastimes that take the same skill."""
+    rules: dict[Literal["means", "motive", "opportunity", "skill", "teamwork"], list[Rule]] = {}
+
+
+@dataclass(frozen=True)
+class Library:
+    lists: dict[str, list[str]]
+    tasks: dict[str, list[str]]
+    rules: dict[str, dict[str, Rule]]
+
+
+def library_for(options: EvidenceOptions) -> Library:
+    files = [*_builtin(), *([_read(Path(options.evidence))] if options.evidence else [])]
+    lists: dict[str, list[str]] = defaultdict(list)
+    tasks: dict[str, list[str]] = defaultdict(list)
+    rules: dict[str, dict[str, Rule]] = defaultdict(dict)
+    for file in files:
+        for name, entries in file.lists.items():
+            lists[name] += entries
+        for task, pastimes in file.tasks.items():
+            tasks[task] += pastimes
+        for fact, own in file.rules.items():
+            for number, rule in enumerate(own, 1):
+                part = "train" if number % _HELD_OUT_EVERY else "test"
+                if options.library_part in ("all", part):
+                    rules[fact][rule.name] = rule
+    return Library(dict(lists), dict(tasks), dict(rules))
+
+
+@cache
+def _builtin() -> list[_File]:
+    return [_read(path) for path in sorted(Path(__file__).parent.glob("*.toml"))]
+
+
+def _read(path: Path) -> _File:
+    text = read_text(path)
+    with naming(path):
+        try:
+            file = _File.model_validate(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise TomworldError(f"not valid TOML: {error}") from None
+        except ValidationError as error:
+            raise TomworldError(explain(error)) from None
+        for fact, rules in file.rules.items():
+            for rule in rules:
+                if fact in ("skill", "teamwork") and len(rule.second) != 3:
+                    raise TomworldError(f"{rule.name}: second needs an entry for each of 3 levels")
+                if fact not in ("skill", "teamwork") and not rule.tokens:
+                    raise TomworldError(f"{rule.name}: tokens must name a list")
+    return file

@@ -1,0 +1,259 @@
+"""One team allocation. The best assignment leads every other by at least 2."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+from tomworld.domains.evidence.trees import told, worked
+from tomworld.puzzles import Puzzle, Question, Step, Trace, TraceStep
+from tomworld.puzzles.names import Names
+from tomworld.puzzles.step import Implied
+from tomworld.puzzles.tree import Root, Tree
+from tomworld.seeds import digest
+
+LEVELS = ("0", "1", "2")
+Assignment = dict[str, list[str]]
+"""The people at each task."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """For one person's skill at a task, or for one pair's teamwork."""
+
+    about: tuple[str, str]
+    rule: str
+    tree: Tree
+    lead: str = ""
+    """A sentence that starts a new paragraph with it."""
+
+
+@dataclass(frozen=True)
+class Allocation(Puzzle):
+    hint = (
+        "Use this method. Rate each person at each task from 0 to 2, by how they did at work like "
+        "it. Rate each pair from 0 to 2, by how they got on. Then add up each assignment."
+    )
+
+    skill: dict[str, dict[str, int]]
+    teamwork: list[tuple[str, str, int]]
+    assignments: dict[str, Assignment]
+    manager: str
+    opening: str
+    depth: int
+    evidence: list[Evidence]
+
+    @cached_property
+    def levels(self) -> dict[tuple[str, str], int]:
+        """By (person, task), and by each pair in both orders."""
+        levels = {(who, task): n for who, tasks in self.skill.items() for task, n in tasks.items()}
+        return levels | {pair: n for a, b, n in self.teamwork for pair in ((a, b), (b, a))}
+
+    @cached_property
+    def scores(self) -> dict[str, tuple[int, int]]:
+        """Each option's skill and teamwork."""
+        return {
+            option: (
+                sum(map(self.levels.__getitem__, skills(one))),
+                sum(map(self.levels.__getitem__, pairs(one))),
+            )
+            for option, one in self.assignments.items()
+        }
+
+    @property
+    def best(self) -> str:
+        return max(self.scores, key=lambda option: sum(self.scores[option]))
+
+    @cached_property
+    def text(self) -> str:
+        parts = (
+            f"{f'{chr(10) * 2}{e.lead}' if e.lead else ''} {told([e.tree])}" for e in self.evidence
+        )
+        return self.opening + "".join(parts)
+
+    @property
+    def rules(self) -> str:
+        return (
+            "Each person is poor (0), middling (1) or good (2) at each task, and each pair works "
+            "together badly (0), passably (1) or well (2). An assignment scores each person's "
+            "skill at their own task, plus the teamwork of each pair that shares a task."
+        )
+
+    def questions(self) -> list[Question]:
+        options, people = tuple(self.assignments), tuple(sorted([self.manager, *self.skill]))
+        other = (f"How should {self.manager} assign them, to get the highest score?",)
+        return [
+            Question("Which assignment scores highest?", self.best, options, rewordings=other),
+            Question("Who has to share out the work?", self.manager, people, fact="memory"),
+        ]
+
+    def trace(self, question: Question, style: str = "explicit") -> Trace:
+        if question.is_control:
+            step = TraceStep(number=1, text=self.opening)
+            return Trace((step,), f"So it is {self.manager}.", self.manager)
+        used = {key for one in self.assignments.values() for key in (*skills(one), *pairs(one))}
+        steps, numbers = list[TraceStep](), dict[tuple[str, str], int]()
+        for evidence in (e for e in self.evidence if used & {e.about, e.about[::-1]}):
+            (one, other), level = evidence.about, str(self.levels[evidence.about])
+            what = (
+                f"{one} and {other} at working together"
+                if other in self.skill
+                else f"{one} at {other}"
+            )
+            numbers[one, other] = numbers[other, one] = number = len(steps) + 1
+            text = f"{worked(evidence.tree)} {evidence.tree.statement} That counts {level}."
+            goal = f"From 0 to 2, how would you rate {what}?"
+            steps.append(
+                TraceStep(number=number, text=text, goal=goal, value=level, options=LEVELS)
+            )
+        for option, assignment in self.assignments.items():
+            keys, total = [*skills(assignment), *pairs(assignment)], str(sum(self.scores[option]))
+            terms = " + ".join(str(self.levels[key]) for key in keys)
+            steps.append(
+                TraceStep(
+                    number=len(steps) + 1,
+                    text=f"“{option}” scores {terms} = {total}.",
+                    goal=f"What does “{option}” score?",
+                    value=total,
+                    options=tuple(map(str, range(2 * len(keys) + 1))),
+                    inputs=tuple(numbers[key] for key in keys),
+                )
+            )
+        return Trace(
+            tuple(steps), f"The highest score is {sum(self.scores[self.best])}.", self.best
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        puzzle: Self = _ADAPTER.validate_python(data)
+        assert puzzle.scores  # A name that has no level is refused here.
+        return puzzle
+
+    def structure(self) -> str:
+        number = {name: n for n, name in enumerate([*self.skill, *next(iter(self.skill.values()))])}
+        shapes = [
+            [[number[p] for p in team] for team in a.values()] for a in self.assignments.values()
+        ]
+        return digest(self.depth, list(self.levels.values()), shapes)
+
+    def names(self) -> Names:
+        return Names((self.manager, *self.skill))
+
+    def steps(self) -> list[Step]:
+        steps = [Step(self.opening, verbatim=True)]
+        for evidence in self.evidence:
+            steps += [Step(evidence.lead, verbatim=True, gap="\n\n")] * bool(evidence.lead)
+            implied = Implied(Step(""), (self._root(evidence),))
+            steps.append(
+                Step(told([evidence.tree]), tuple(evidence.tree.leaves()), implied=implied)
+            )
+        return steps
+
+    def features(self, question: Question) -> frozenset[str]:
+        totals = sorted(map(sum, self.scores.values()))
+        found = {f"the best assignment leads by {min(totals[-1] - totals[-2], 4)}"}
+        for part, name in enumerate(("skill", "teamwork")):
+            ours, *theirs = (
+                self.scores[o][part] for o in sorted(self.scores, key=self.best.__ne__)
+            )
+            relation = (
+                "singles out"
+                if ours > max(theirs)
+                else "points away from"
+                if ours < max(theirs)
+                else "does not single out"
+            )
+            found.add(f"{name} alone {relation} the best assignment")
+        best = self.assignments[self.best]
+        if any(self.levels[key] == 0 for key in skills(best)):
+            found.add("the best assignment gives someone a task that they are poor at")
+        if any(self.levels[key] == 0 for key in pairs(best)):
+            found.add("the best assignment pairs two people who clash")
+        found.add(f"the best assignment is option {list(self.assignments).index(self.best) + 1}")
+        return frozenset(found)
+
+    def option_features(self, question: Question) -> Mapping[str, list[str]]:
+        if question.is_control:
+            return super().option_features(question)
+        return {
+            option: ["gold"] * (option == question.answer)
+            + [
+                f"person {n} at task {t}"
+                for t, team in enumerate(one.values())
+                for n, who in enumerate(self.skill)
+                if who in team
+            ]
+            for option, one in self.assignments.items()
+        }
+
+    def blind_features(self, question: Question) -> Mapping[str, Mapping[str, float]]:
+        """How like the other options each one is, and who goes where."""
+        found = self.option_features(question)
+        placings = {option: set(names) - {"gold"} for option, names in found.items()}
+        return {
+            option: dict.fromkeys(own, 1.0)
+            | {"likeness": sum(len(own & p) for p in placings.values())}
+            for option, own in placings.items()
+        }
+
+    def _root(self, evidence: Evidence) -> Root:
+        one, other = evidence.about
+        wrong = [
+            statement(one, other, n, other in self.skill)
+            for n in range(3)
+            if n != self.levels[one, other]
+        ]
+        return Root(
+            statement=evidence.tree.statement,
+            opposite=wrong[0],
+            person=one,
+            situation=f"{self.manager} is asking about the past of {one}.",
+            advice="- The facts tell what happened once, and rate nobody.",
+            question="What would a manager conclude?",
+            giveaways=r"skill\w*|teamwork|talent\w*|(good|bad|poor|middling) at",
+            fallback=told([evidence.tree]),
+            optional_names=(other,),
+            unrelated=(wrong[1],),
+            examples=_EXAMPLES,
+            notes={"fact": other},
+        )
+
+
+def skills(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    return ((person, task) for task, team in assignment.items() for person in team)
+
+
+def pairs(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    return (pair for team in assignment.values() for pair in combinations(team, 2))
+
+
+def statement(one: str, other: str, level: int, is_pair: bool) -> str:
+    if is_pair:
+        return f"{one} and {other} work together {('badly', 'passably', 'well')[level]}."
+    return f"{one} is {('poor', 'middling', 'good')[level]} at {other}."
+
+
+_ADAPTER: TypeAdapter[Any] = TypeAdapter(Allocation)
+_EXAMPLES = (
+    Tree(
+        "Odile is good at baking.",
+        (Tree("Odile entered a loaf in the county show."), Tree("Odile's loaf won first prize.")),
+        "A person whose bread wins prizes bakes well.",
+    ),
+    Tree(
+        "Bram and Yusra work together badly.",
+        (Tree("Bram once shared a stall with Yusra."), Tree("Bram and Yusra quarrelled all day.")),
+        "People who quarrel all day do not work well together.",
+    ),
+    Tree(
+        "Corwin is middling at rowing.",
+        (Tree("Corwin rowed in a race of nine boats."), Tree("Corwin came fifth.")),
+        "A person who finishes in the middle is average.",
+    ),
+)
