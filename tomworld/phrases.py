@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from random import Random
+from typing import Literal, TypeVar
 
 from tomworld.errors import TomworldError
 
@@ -15,6 +16,11 @@ _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
 _ARTICLE = re.compile(r"\b([Aa]) (?=[aeiouAEIOU](?!ne\b))")
 _MOST_NESTED = 12
+_HELD_OUT_EVERY = 4
+
+Part = Literal["all", "train", "test"]
+PART_HELP = "all, or the train or test part of the wordings and rules, which share none."
+T = TypeVar("T")
 
 
 class Phrases:
@@ -76,6 +82,12 @@ def _parsed(template: str) -> list[tuple[str, list[str], str]]:
                 ("", [], p) if n % 2 else (p, [], "") for n, p in enumerate(_SLOT.split(part))
             ]
     return [part for part in parts if any(part)]
+
+
+def in_part(entries: Sequence[T], part: str) -> list[T]:
+    """Every fourth entry is held out for the test part."""
+    own = ("train" if n % _HELD_OUT_EVERY else "test" for n in range(1, len(entries) + 1))
+    return [entry for entry, its in zip(entries, own, strict=True) if part in ("all", its)]
 
 
 def sentence(clause: str) -> str:

@@ -62,7 +62,7 @@ def test_the_parts_of_the_library_share_no_rule():
 
 OWN = """
 [lists]
-drone = ["the red drone", "the blue drone", "a hired drone", "a toy drone", "an old drone", "a new drone"]
+drone = ["the red drone", "the blue drone", "a hired drone", "a toy drone"]
 
 [[rules.means]]
 name = "a drone"
@@ -84,5 +84,7 @@ def test_a_user_adds_rules(tmp_path):
 
 @pytest.mark.parametrize("kind", ["detective", "mystery", "teams"])
 def test_a_blind_guesser_that_learns_stays_near_chance(kind):
-    blind = Stats(sample(None, 900, domain=kind), learn=True).to_dict()["blind_guesser"]
+    blind = Stats(sample(None, 1500, domain=kind), learn=True).to_dict()["baselines"][
+        "blind classifier"
+    ]
     assert blind["accuracy"] < blind["chance"] + 0.05

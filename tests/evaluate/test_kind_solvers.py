@@ -16,13 +16,13 @@ def evaluated(tomworld, folder, records, solver, reader):
     def answer(call):
         return reader(next(r for r in records if r.text in call.prompt), call.prompt)
 
-    write_stories(records, stories := folder / "stories.jsonl")
+    write_stories(stories := folder / "stories.jsonl", records)
     with Endpoint(answer) as server:
         flags = "--model", server.spec, "--solver", solver, "--out", folder / "run"
         shown = tomworld("eval", stories, *flags)
     assert shown.code == 0, shown.err
     lines = map(json.loads, (folder / "run/results.jsonl").read_text().splitlines())
-    return [line["verdict"] for line in lines if line["fact"] == "other"], shown.out
+    return [line["verdict"] for line in lines if line["question"] == 0], shown.out
 
 
 def test_decomposed_combines_nine_answers(tomworld, tmp_path):

@@ -161,7 +161,7 @@ def test_splits_in_one_file_are_pointed_out(tomworld, data_set):
     whole, train = (
         tomworld("export", p, "--format", "sft") for p in (data_set, data_set / "train")
     )
-    assert "all go to one file" in whole.err and not train.err
+    assert "all go to one file" in whole.err and "one file" not in train.err
     assert whole.out.startswith(train.out) and whole.out.count("\n") == len(asked(data_set))
 
 

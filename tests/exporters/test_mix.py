@@ -33,7 +33,7 @@ def test_a_file_sets_the_shares_and_the_longest_prompt_is_told(records, tomworld
     beliefs = [row for row in exported(records, "grpo", mix=mix) if row["order"]]
     assert shares(beliefs, "order")[2] == pytest.approx(0.7, abs=0.02)
     assert shares(beliefs, "fact")["container"] == pytest.approx(0.8, abs=0.02)
-    write_stories(records, stories := tmp_path / "stories.jsonl")
+    write_stories(stories := tmp_path / "stories.jsonl", records)
     told = tomworld("export", stories, "--format", "completion", "--mix", mix).err
     assert "The longest prompt has about" in told and "SFTConfig max_length" in told
 

@@ -97,7 +97,8 @@ def test_a_flag_of_another_kind_is_refused_by_name(kind, tomworld):
 def first_option(call):
     if "one of: " not in call.prompt:
         return "Plan:\nleave"
-    return call.prompt.rpartition("one of: ")[2].replace(";", ",").split(",")[0]
+    menu = call.prompt.rpartition("one of: ")[2]
+    return menu.split(";" if ";" in menu else ",")[0]
 
 
 def test_every_command_takes_it(kind, tomworld, tmp_path, monkeypatch):

@@ -86,7 +86,7 @@ class Move(Noticeable):
         person, object, place = self.person, self.object, before.scene.place(self.object)
         if place is None or place.container is None:
             return f"{person} put the {object} {inside(self.container)}."
-        if _must_find(person, object, before):
+        if must_find(person, object, before):
             found = f"found the {object} {inside(place.container)}"
             return f"{person} {found} and moved {it(object)} to the {self.container}."
         return f"{person} moved the {object} from the {place.container} to the {self.container}."
@@ -246,7 +246,7 @@ def _where(place: world.Place) -> str:
     return f"{inside(place.container) if place.container else 'in the open'} in the {place.room}"
 
 
-def _must_find(person: str, object: str, before: Moment) -> bool:
+def must_find(person: str, object: str, before: Moment) -> bool:
     return before.view((person,)).place(object) != before.scene.place(object)
 
 
@@ -254,7 +254,7 @@ def _taking(person: str, object: str, before: Moment) -> str:
     container = before.scene.objects[object].place.container
     if container is None:
         return f"{person} picked up the {object}"
-    if _must_find(person, object, before):
+    if must_find(person, object, before):
         return f"{person} found the {object} {inside(container)}, took {it(object)} out"
     return f"{person} took the {object} from the {container}"
 

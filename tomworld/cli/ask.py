@@ -5,8 +5,8 @@ from typer import Option
 
 from tomworld.cli.flags import AsJson, MaxOrder, Out, Stories
 from tomworld.cli.output import deliver, printable, stdout, table
-from tomworld.domains.belief.records import asked_again
-from tomworld.errors import TomworldError
+from tomworld.domains.belief.records import asked_again, rephrased
+from tomworld.errors import TomworldError, one_of
 from tomworld.files import is_same_file, naming
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import read_stories
@@ -18,10 +18,14 @@ def run(
     facts: Annotated[
         str | None, Option(help="Which kinds of question, or all. Default: all but knows.")
     ] = None,
+    phrasing: Annotated[
+        str | None, Option(metavar="NAME", help="Tell the stories in plain or varied words.")
+    ] = None,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the questions and gold answers for your own stories."""
+    phrasing = phrasing and one_of("--phrasing", phrasing, ("plain", "varied"))
     is_read_by_eye = stdout.is_terminal and not out and not as_json
 
     def answered() -> Iterator[Record]:
@@ -30,6 +34,7 @@ def run(
         ):
             with naming(f"{file}, story {number}"):
                 old, record = record, asked_again(record, max_order, facts)
+                record = rephrased(record, phrasing) if phrasing else record
                 if is_same_file(out, file) and _loses_questions(old, record):
                     raise TomworldError(
                         "--out: it would lose some of its questions. Name another file"

@@ -61,6 +61,10 @@ class Domain(ABC, Generic[OptionsT, P]):
         """The same structure in a fresh cast and wording, with its questions in the same order."""
         return puzzle
 
+    def reword(self, puzzle: P, random: Random) -> P:
+        """The same puzzle and cast, told in quite another style."""
+        return puzzle
+
     def edit(self, puzzle: P, random: Random) -> P | None:
         """A puzzle one small edit away that still meets the options, if one is found."""
         return None

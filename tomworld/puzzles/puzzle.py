@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, ClassVar, Self
 
 from tomworld.grading import Grade, grade_choice
+from tomworld.puzzles.fields import CastNotes
 from tomworld.puzzles.mistake import Mistake
 from tomworld.puzzles.names import Names, mentions
 from tomworld.puzzles.panel import FULL_PANEL, Panel
@@ -72,6 +73,10 @@ class Puzzle(ABC):
         """The story in the pieces that are narrated one at a time."""
         pieces = re.findall(r"(\n*)(.+)", self.text)
         return [Step(line, gap=gap or " ") for gap, line in pieces]
+
+    def varied_steps(self, cast: CastNotes, random: Random) -> list[str]:
+        """Exact words for each step that read better than the plain ones, if the kind has any."""
+        return [step.full_text for step in self.steps()]
 
     def names(self) -> Names:
         """The people and things that prose must call by their exact names."""

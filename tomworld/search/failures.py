@@ -27,6 +27,8 @@ def recheck_of(
 ) -> tuple[Puzzle, Probe]:
     """The question in a fresh cast. Its wording and the order of its options change by turns."""
     recast = domain.recast(puzzle, random)
+    if turn % 2:  # Three wrong of four then takes a wrong answer in each style.
+        recast = domain.reword(recast, random)
     question = puzzle.counterpart(probe.question, recast)
     wording = (probe.wording + turn + 1) % len(question.wordings)
     return recast, Probe(question, wording, tuple(rotated(question.options, turn)))

@@ -91,6 +91,11 @@ class Belief(Domain[Requirements, BeliefPuzzle]):
         roles = {person.name: person.role for person in context.people}
         return GeneratedPuzzle(story, spec=self.spec, setting=context.setting, roles=roles)
 
+    def reword(self, puzzle: BeliefPuzzle, random: Random) -> BeliefPuzzle:
+        if isinstance(puzzle, GeneratedPuzzle) and self.options.phrasing is None:
+            return replace(puzzle, is_reworded=True)
+        return puzzle
+
     def edit(self, puzzle: BeliefPuzzle, random: Random) -> GeneratedPuzzle | None:
         return _puzzle((draft := _draft(puzzle)) and edited(draft, self.generator, random))
 

@@ -15,6 +15,7 @@ from tomworld.domains.belief.loader import story_from
 from tomworld.domains.belief.mistakes import belief_changes, mistake_behind
 from tomworld.domains.belief.option_features import OptionFeatures
 from tomworld.domains.belief.perception_roots import UNNOTICED
+from tomworld.domains.belief.phrasing import Teller, phrasing_notes, varied_text
 from tomworld.domains.belief.questions import ask, question_about
 from tomworld.domains.belief.questions.baselines import (
     blind_features,
@@ -28,6 +29,7 @@ from tomworld.domains.belief.structure import outline_of, structure_of
 from tomworld.domains.belief.traces import trace
 from tomworld.english import band
 from tomworld.puzzles import Puzzle, Question, Step, Trace
+from tomworld.puzzles.fields import CastNotes
 from tomworld.puzzles.mistake import Mistake
 from tomworld.puzzles.names import Names
 from tomworld.puzzles.panel import Panel
@@ -79,6 +81,9 @@ class BeliefPuzzle(Puzzle):
 
     def steps(self) -> list[Step]:
         return steps_of(self.story)
+
+    def varied_steps(self, cast: CastNotes, random: Random) -> list[str]:
+        return list(Teller(self.story, random, cast.setting, cast.roles).passages())
 
     def names(self) -> Names:
         return names_of(self.story)
@@ -143,6 +148,7 @@ class GeneratedPuzzle(BeliefPuzzle):
     """The deep questions of its twin are asked of it too."""
     plan: Plan | None = None
     """What is still to come, in a prefix of a certified story."""
+    is_reworded: bool = False
 
     @classmethod
     def from_draft(cls, draft: Draft, twin_questions: Sequence[Question] = ()) -> Self:
@@ -154,6 +160,16 @@ class GeneratedPuzzle(BeliefPuzzle):
             draft=draft,
             twin_questions=twin_questions,
         )
+
+    @cached_property
+    def text(self) -> str:
+        if not self._is_varied:
+            return self.story.text
+        return varied_text(self.story, self.setting, self.roles, self.spec.given.library_part)
+
+    @property
+    def _is_varied(self) -> bool:
+        return self.is_reworded or self.spec.given.phrasing == "varied"
 
     @property
     def rules(self) -> str:
@@ -180,7 +196,8 @@ class GeneratedPuzzle(BeliefPuzzle):
 
     def notes(self) -> dict[str, Any]:
         roles = {person: self.roles[person] for person in self.story.scene.people}
-        return {"cast": {"setting": self.setting, "roles": roles}}
+        cast = {"cast": {"setting": self.setting, "roles": roles}}
+        return cast | phrasing_notes(self.story) if self._is_varied else cast
 
     @property
     def is_finished(self) -> bool:

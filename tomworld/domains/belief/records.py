@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from tomworld.actions import Story
+from tomworld.domains.belief.phrasing import phrasing_notes, varied_text
 from tomworld.domains.belief.questions import ask, question_about
 from tomworld.domains.belief.steps import names_of
 from tomworld.puzzles import Record
+from tomworld.puzzles.fields import CastNotes
 
 
 def asked_again(record: Record, max_order: int, facts: str | None = None) -> Record:
@@ -21,14 +23,27 @@ def asked_again(record: Record, max_order: int, facts: str | None = None) -> Rec
     if record.source.get("command") == "import":  # It keeps its authors' words.
         text, stale = record.text, {"import"}
     else:  # If its actions were edited, what was written about the old ones no longer holds.
-        text, stale = story.text, {"prose", "narration", "search", "twin"}
+        text, stale = story.text, {"prose", "narration", "search", "twin", "phrasing"}
         if _tells_the_same(record, story):
             text, stale = record.text, set()
     return replace(record, text=text, questions=questions).with_fields(**dict.fromkeys(stale))
 
 
+def rephrased(record: Record, phrasing: str) -> Record:
+    """In plain or varied words. An imported story keeps its authors'."""
+    if (story := record.story) is None or record.source.get("command") == "import":
+        return record
+    if phrasing == "plain":
+        return replace(record, text=story.text).with_fields(phrasing=None)
+    cast = record.cast or CastNotes()
+    text = varied_text(story, cast.setting, cast.roles)
+    return replace(record, text=text).with_fields(**phrasing_notes(story))
+
+
 def _tells_the_same(record: Record, story: Story) -> bool:
     """An earlier release had other words for some actions, but the same names in the same order."""
+    if "phrasing" in record.extra:
+        return bool(record.extra["phrasing"] == phrasing_notes(story)["phrasing"])
     if record.text == story.text:
         return True
     names = names_of(story)

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from tomworld.actions import parse_kinds
 from tomworld.domains.belief.facts import parse_facts
+from tomworld.errors import RequirementsError
 from tomworld.limits import MAX_ACTIONS, MAX_ORDER, MAX_PEOPLE
+from tomworld.phrases import PART_HELP, Part
 from tomworld.puzzles import Options, option
 
 MAX_CERTIFIED = 5
@@ -44,6 +47,11 @@ class Requirements(Options):
         "What to ask: any of container, room, whereabouts, state, topic, knows and memory, or all. "
         "Default: all but knows.",
     )
+    phrasing: Literal["plain", "varied"] | None = option(
+        None,
+        "plain or varied. By default stories are plain, and a search rechecks in both.",
+    )
+    library_part: Part = option("all", PART_HELP)
 
     def __post_init__(self) -> None:
         actions = self.actions
@@ -51,5 +59,7 @@ class Requirements(Options):
             actions = USUAL_ACTIONS if self.certify in (None, 1) else CERTIFIED_ACTIONS
         object.__setattr__(self, "actions", parse_kinds(actions))
         super().__post_init__()
+        if self.library_part != "all" and self.phrasing != "varied":
+            raise RequirementsError("`library_part` needs `phrasing` varied")
         if self.facts is not None:
             object.__setattr__(self, "facts", parse_facts(self.facts))

@@ -38,7 +38,7 @@ def steps_of(story: Story) -> list[Step]:
     opening = Step(
         story.opening, kind=OPENING, numbers=(), optional_names=names.rooms, checks=checks
     )
-    return [opening, *(step_for(group, names) for group in _groups(story))]
+    return [opening, *(step_for(group, names) for group in groups_of(story))]
 
 
 def step_for(moments: Sequence[Story], names: Names) -> Step:
@@ -74,7 +74,7 @@ def step_for(moments: Sequence[Story], names: Names) -> Step:
     return step
 
 
-def _groups(story: Story) -> Iterator[list[Story]]:
+def groups_of(story: Story) -> Iterator[list[Story]]:
     """Only arrivals from outside are grouped: any other order of steps decides who saw what."""
     group: list[Story] = []
     for moment in story.steps:

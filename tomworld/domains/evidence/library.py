@@ -11,18 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tomworld.errors import TomworldError, explain
 from tomworld.files import naming, read_text
+from tomworld.phrases import PART_HELP, Part, in_part
 from tomworld.puzzles import Options, option
-
-_HELD_OUT_EVERY = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceOptions(Options):
     tree_depth: int = option(2, "How many steps lead from the text to each fact.", (1, 3))
     evidence: str | None = option(None, "A TOML file with more evidence and rules of your own.")
-    library_part: Literal["all", "train", "test"] = option(
-        "all", "all, or the train or test part of the library, which share no rule."
-    )
+    library_part: Part = option("all", PART_HELP)
 
 
 class Rule(BaseModel):
@@ -66,10 +63,7 @@ def library_for(options: EvidenceOptions) -> Library:
         for task, pastimes in file.tasks.items():
             tasks[task] += pastimes
         for fact, own in file.rules.items():
-            for number, rule in enumerate(own, 1):
-                part = "train" if number % _HELD_OUT_EVERY else "test"
-                if options.library_part in ("all", part):
-                    rules[fact][rule.name] = rule
+            rules[fact] |= {rule.name: rule for rule in in_part(own, options.library_part)}
     return Library(dict(lists), dict(tasks), dict(rules))
 
 

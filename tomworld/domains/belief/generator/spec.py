@@ -132,8 +132,9 @@ class Spec:
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The fields of the Requirements that give this spec."""
-        values = {field.name: getattr(self, field.name) for field in fields(Requirements)}
-        return values | {"min_actions": self.given.min_actions, "facts": self.given.facts}
+        as_given = ("min_actions", "facts", "phrasing", "library_part")
+        names = (field.name for field in fields(Requirements))
+        return {name: getattr(self.given if name in as_given else self, name) for name in names}
 
 
 def make_spec(given: Requirements, *, balance: bool = False) -> Spec:

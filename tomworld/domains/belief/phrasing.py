@@ -1,0 +1,256 @@
+"""A story in varied words, with no model. Each wording states what the plain sentence does."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from tomworld.actions import Carry, Change, Chat, Enter, Leave, Look, Move, Noticeable, Story, Tell
+from tomworld.actions.handling import must_find
+from tomworld.actions.talking import is_by_phone
+from tomworld.contexts import builtin_contexts
+from tomworld.domains.belief.steps import groups_of
+from tomworld.english import giving, inside, it, listed
+from tomworld.phrases import Phrases, in_part, sentence
+from tomworld.puzzles.names import long_words
+from tomworld.seeds import digest
+
+_REASON_SHARE = 0.55
+_PARAGRAPH = 4
+"""After so many sentences, a walk starts a new paragraph."""
+
+
+class _Clause(NamedTuple):
+    words: str
+    why: str
+    """The list that its reason comes from."""
+    notes: Sequence[str] = ()
+    """Sentences that must follow it."""
+
+
+class Teller:
+    """Tells one story. Each person has a concern from the setting, which gives them reasons."""
+
+    def __init__(
+        self,
+        story: Story,
+        random: Random,
+        setting: str = "",
+        roles: Mapping[str, str] | None = None,
+        part: str = "all",
+    ) -> None:
+        self._story, self._random, self._setting = story, random, setting
+        self._words, self._roles = Phrases(_wordings(part), random), dict(roles or {})
+        self._visited: set[tuple[str, str]] = set()
+        self._had_reason = False
+        scene = story.scene
+        context = next((c for c in builtin_contexts() if c.setting == setting), None)
+        names = (*scene.rooms, *scene.objects, *scene.containers, *scene.topics)
+        taken = set().union(*map(_long_words, names))
+        # A concern that shared a word with the story could pass for a part of it.
+        topics = [t for t in (context.topics if context else ()) if not _long_words(t) & taken]
+        random.shuffle(topics)
+        topics = topics or [c for c in _wordings(part)["concern"] if not _long_words(c) & taken]
+        self._concerns = dict(
+            zip(scene.people, (topics or ["work"]) * len(scene.people), strict=False)
+        )
+
+    def text(self) -> str:
+        """One person's steps in a row may share a sentence."""
+        parts, last_actor, length = [self._opening()], None, 0
+        for group in groups_of(self._story):
+            action = group[0].action
+            actor = getattr(action, "person", None) if len(group) == 1 else None
+            clause = self._clause(group)
+            if actor and actor == last_actor and clause and _can_join(clause, actor):
+                joint = self._words.any("and_then")
+                parts[-1] = sentence(parts[-1][:-1] + joint + clause.words.removeprefix(actor))
+                last_actor = None
+                continue
+            is_break = length >= _PARAGRAPH and isinstance(action, Enter | Leave)
+            length = 1 if is_break else length + 1
+            parts += ["\n\n" if is_break else " ", self._sentences(group, clause)]
+            is_open = clause and not self._had_reason and _can_join(clause, actor or "")
+            last_actor = actor if is_open else None
+        return "".join(parts).lstrip()
+
+    def passages(self) -> Iterator[str]:
+        """The opening, and then each step in words that can stand alone."""
+        yield self._opening()
+        for group in groups_of(self._story):
+            yield self._sentences(group, self._clause(group))
+
+    def _opening(self) -> str:
+        scene = self._words.any("setting", setting=self._setting) if self._setting else ""
+        is_closed = self._story.scene.containers and not self._story.open_containers
+        return f"{scene} {self._words.any('closed') if is_closed else self._story.opening}".strip()
+
+    def _sentences(self, group: list[Story], clause: _Clause | None) -> str:
+        step, random = group[0], self._random
+        if clause is None:
+            self._had_reason = False
+            return step.action.told(step.before)
+        words, is_speech = clause.words, clause.words.startswith("“")
+        share = 1 if step.length == 1 else _REASON_SHARE / (1 + self._had_reason)
+        self._had_reason = not is_speech and random.random() < share
+        if self._had_reason:
+            concern = self._concerns[getattr(step.action, "person", "")]
+            words = self._words.fresh(clause.why, clause=words, matter=concern)
+        elif not is_speech and random.random() < 0.75:
+            words = f"{self._words.fresh('later')} {words}"
+        return " ".join([sentence(words), *clause.notes])
+
+    def _clause(self, group: list[Story]) -> _Clause | None:
+        """None for an action that has only its plain words, as one of a user's own does."""
+        action, before = group[0].action, group[0].before
+        if (tell := _CLAUSES.get(type(action))) is None:
+            return None
+        who = listed([self._named(getattr(step.action, "person", "")) for step in group])
+        clause = tell(self, action, before, who)
+        if isinstance(action, Enter):
+            self._visited |= {(getattr(s.action, "person", ""), action.room) for s in group}
+        if len(group) > 1:  # Some of them may have been there before, and some not.
+            words = self._words.any("arrive", room=getattr(action, "room", ""))
+            return _Clause(f"{who} {words}", "why_together")
+        if isinstance(action, Noticeable) and (action.distracted or action.peeking):
+            return clause._replace(notes=[*clause.notes, *self._onlookers(action, before)])
+        return clause
+
+    def _named(self, person: str) -> str:
+        """With their role, the first time."""
+        role = self._roles.pop(person, "")
+        return f"{person} the {role}" if role else person
+
+    def _onlookers(self, action: Noticeable, before: Story) -> Iterator[str]:
+        if action.noticed:  # Its one form is what keeps three levels easy to follow.
+            yield action.onlookers(before)
+            return
+        if missing := action.distracted:
+            who, was = listed(missing), "were" if missing[1:] else "was"
+            yield self._words.any("distracted", who=who, was=was, matter=self._concerns[missing[0]])
+        for peeker in action.peeking:
+            way = action.way_of(peeker, before)
+            yield self._words.any("peeking", who=peeker, perceived=action.peeked_as, way=way)
+
+    def _enter(self, action: Enter, before: Story, who: str) -> _Clause:
+        say, left = self._words.fresh, before.scene.people.get(action.person)
+        verb = "return" if (action.person, action.room) in self._visited else "arrive"
+        going_in = say(verb, room=action.room)
+        if left:
+            return _Clause(f"{who} {say('depart', room=left)} and {going_in}", "why_leave")
+        return _Clause(f"{who} {going_in}", f"why_{verb}")
+
+    def _leave(self, action: Leave, before: Story, who: str) -> _Clause:
+        room = before.scene.people[action.person] or ""
+        return _Clause(f"{who} {self._words.fresh('depart', room=room)}", "why_leave")
+
+    def _move(self, action: Move, before: Story, who: str) -> _Clause:
+        slots, new = _about(action.object, before), action.container
+        kind = "find_and_move" if must_find(action.person, action.object, before) else "move"
+        kind = kind if "old" in slots else "put"
+        words = self._words.fresh(kind, who=who, new=new, there=inside(new), **slots)
+        return _Clause(words, "why_handle")
+
+    def _taking(self, action: Carry | Change, before: Story) -> str:
+        slots = _about(action.object, before)
+        kind = "find_and_take" if must_find(action.person, action.object, before) else "take"
+        return self._words.any(kind if "old" in slots else "pick_up", **slots)
+
+    def _carry(self, action: Carry, before: Story, who: str) -> _Clause:
+        self._visited.add((action.person, action.room))
+        taking, thing = self._taking(action, before), it(action.object)
+        words = self._words.any("carry", who=who, taking=taking, it=thing, room=action.room)
+        return _Clause(words, "why_handle")
+
+    def _change(self, action: Change, before: Story, who: str) -> _Clause:
+        say, object, thing = self._words.any, action.object, it(action.object)
+        words = f"{who} {giving(action.state, f'the {object}')}"
+        if object not in before.scene.objects:
+            words += f" {say('leave_out', it=thing)}"
+        elif before.scene.is_hidden(object):
+            changing = giving(action.state, thing)
+            words = f"{who} {self._taking(action, before)}, {changing} and put {thing} back"
+        note = self._words.fresh("shows" if action.visible else "does_not_show", object=object)
+        return _Clause(words, "why_change", [note])
+
+    def _look(self, action: Look, before: Story, who: str) -> _Clause:
+        say, scene, container = self._words.any, before.scene, action.container
+        contents = [f"the {object}" for object in scene.contents(container)]
+        found = say("held", container=container, contents=listed(contents)) if contents else ""
+        is_alone = len(scene.rooms[scene.people[action.person] or ""]) == 1
+        words = say("look" if is_alone else "show", who=who, container=container, it=it(container))
+        if container in scene.open_containers:
+            words = f"{who} looked at the {container}"
+        return _Clause(words, "why_look", [found or say("empty", container=container)])
+
+    def _chat(self, action: Chat, before: Story, who: str) -> _Clause:
+        return _Clause(self._talk(action, before, who=who, topic=action.topic), "why_talk")
+
+    def _tell(self, action: Tell, before: Story, who: str) -> _Clause:
+        claim = action.claim()
+        if action.container is not None:
+            home = before.scene.containers[action.container]
+            is_here = action.to is None and before.scene.people[action.person] == home
+            claim += " here" if is_here else f" in the {home}"
+        words = self._talk(action, before, who=who, claim=claim, Claim=sentence(claim)[:-1])
+        notes = [self._words.any("lie", person=action.person)] if action.is_lie(before) else []
+        return _Clause(words, "why_talk", notes)
+
+    def _talk(self, action: Chat | Tell, before: Story, **slots: str) -> str:
+        how = "phone" if is_by_phone(action, before) else "private" if action.to else "public"
+        to, room = self._named(action.to or ""), before.scene.people.get(action.person) or ""
+        return self._words.fresh(f"{action.name}_{how}", to=to, room=room, **slots)
+
+
+def varied_text(story: Story, setting: str, roles: Mapping[str, str], part: str = "all") -> str:
+    """The words follow from the story's start, so twins are worded alike until they part."""
+    seed = digest(
+        setting, story.actions[0].to_dict() if story.length else "", sorted(story.scene.containers)
+    )
+    return Teller(story, Random(seed), setting, roles, part).text()
+
+
+def phrasing_notes(story: Story) -> dict[str, Any]:
+    """A record's field, by which a later edit of its actions can be told."""
+    return {"phrasing": {"name": "varied", "actions": digest(story.to_dict())}}
+
+
+_CLAUSES: dict[type, Callable[[Teller, Any, Story, str], _Clause]] = {
+    Enter: Teller._enter,
+    Leave: Teller._leave,
+    Move: Teller._move,
+    Carry: Teller._carry,
+    Change: Teller._change,
+    Look: Teller._look,
+    Chat: Teller._chat,
+    Tell: Teller._tell,
+}
+
+
+def _can_join(clause: _Clause, actor: str) -> bool:
+    """A note's "this" must point at one step."""
+    is_simple = not (clause.notes or re.search("“| and ", clause.words))
+    return (
+        is_simple
+        and clause.words.startswith(f"{actor} ")
+        and not clause.words.startswith(f"{actor} the ")
+    )
+
+
+def _about(object: str, before: Story) -> dict[str, str]:
+    slots = {"object": object, "it": it(object)}
+    if (place := before.scene.place(object)) and place.container:
+        slots |= {"old": place.container, "where": inside(place.container)}
+    return slots
+
+
+_long_words = lru_cache(maxsize=4096)(long_words)
+
+
+@cache
+def _wordings(part: str) -> dict[str, list[str]]:
+    lists = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {name: in_part(entries, part) or entries for name, entries in lists.items()}
