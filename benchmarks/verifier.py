@@ -27,7 +27,7 @@ ERRORS = (
     "added_move",
     "added_witness",
 )
-PER_ERROR = {"held_out": 40, "development": 20}
+PER_ERROR = {"held_out": 40, "development": 50}
 SECRECY, DIRECTION = re.compile(r"\[(.*?)\]"), re.compile(r"<(.*?)>")
 PARTNER = {"move_peek": "C", "move_distracted": "B", "tell_private": "B", "tell_phone": "C"}
 PARTNER |= {"lie": "C", "chat_private": "B", "chat_peek": "C"}

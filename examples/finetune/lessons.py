@@ -55,7 +55,7 @@ def from_tomworld(examples: int, seed: int) -> list[Lesson]:
         while True:
             yield _lesson(next(random.choices(streams, weights)[0]), spare, random)
 
-    return _first(examples, lessons())
+    return first_examples(examples, lessons())
 
 
 def _lesson(record: Record, spare: list[str], random: Random) -> Lesson:
@@ -133,10 +133,10 @@ def from_exploretom(path: Path, examples: int, seed: int) -> list[Lesson]:
         random.shuffle(asked)
         lessons += [asked[start : start + 4] for start in range(0, len(asked), 4)]
     passes = (random.sample(lessons, len(lessons)) for _ in range(examples))
-    return _first(examples, chain.from_iterable(passes))
+    return first_examples(examples, chain.from_iterable(passes))
 
 
-def _first(examples: int, lessons: Iterator[Lesson]) -> list[Lesson]:
+def first_examples(examples: int, lessons: Iterator[Lesson]) -> list[Lesson]:
     taken = []
     while examples:
         if lesson := list(islice(next(lessons), examples)):

@@ -1,4 +1,4 @@
-"""One pass of fine-tuning on a CPU."""
+"""One pass of fine-tuning, on a GPU if there is one."""
 
 import sys
 from pathlib import Path
@@ -14,28 +14,43 @@ MODEL = "google/flan-t5-small"
 BATCH = 16
 LEARNING_RATE = 5e-4
 WARM_UP = 0.05
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def trained(lessons: list[Lesson], folder: Path, seed: int, threads: int) -> Path:
+def trained(
+    lessons: list[Lesson],
+    folder: Path,
+    seed: int,
+    threads: int,
+    start: str = MODEL,
+    rate: float = LEARNING_RATE,
+) -> Path:
     """A folder that loads as `--model local/FOLDER`. One that a like run finished is kept."""
     stamp = folder / "trained-on.txt"
-    run = digest(MODEL, BATCH, LEARNING_RATE, WARM_UP, seed, lessons)
+    earlier = Path(start, stamp.name)
+    run = digest(
+        earlier.read_text() if earlier.is_file() else start, BATCH, rate, WARM_UP, seed, lessons
+    )
     if not (stamp.is_file() and stamp.read_text() == run):
         stamp.unlink(missing_ok=True)
         folder.mkdir(parents=True, exist_ok=True)
         torch.set_num_threads(threads)
-        _train(lessons, folder, seed)
+        _train(lessons, folder, seed, start, rate)
         stamp.write_text(run)
     return folder
 
 
-def _train(lessons: list[Lesson], folder: Path, seed: int) -> None:
+def _train(lessons: list[Lesson], folder: Path, seed: int, start: str, rate: float) -> None:
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     # The same activation as the model's own, in one fused step. Dropout stays off: no example
     # is seen twice.
-    model = AutoModelForSeq2SeqLM.from_pretrained(
-        MODEL, dense_act_fn="gelu_pytorch_tanh", attn_implementation="eager"
-    ).eval()
+    model = (
+        AutoModelForSeq2SeqLM.from_pretrained(
+            start, dense_act_fn="gelu_pytorch_tanh", attn_implementation="eager"
+        )
+        .to(DEVICE)
+        .eval()
+    )
     # Words that training never shows must keep their meaning.
     for table in (
         model.shared,
@@ -45,16 +60,14 @@ def _train(lessons: list[Lesson], folder: Path, seed: int) -> None:
     ):
         table.requires_grad_(False)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, LEARNING_RATE, weight_decay=0, fused=True)
+    optimizer = torch.optim.AdamW(weights, rate, weight_decay=0, fused=True)
     batches = _batches(lessons, seed)
-    losses, start = [], process_time()
+    losses, began = [], process_time()
     for step, batch in enumerate(batches, 1):
         done = step / (len(batches) + 1)
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(
-            done / WARM_UP, (1 - done) / (1 - WARM_UP)
-        )
+        optimizer.param_groups[0]["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         prompts, answers = (
-            tokenizer(list(texts), padding=True, return_tensors="pt")
+            tokenizer(list(texts), padding=True, return_tensors="pt").to(DEVICE)
             for texts in zip(*batch, strict=True)
         )
         labels = answers.input_ids.masked_fill(answers.attention_mask == 0, -100)
@@ -66,7 +79,7 @@ def _train(lessons: list[Lesson], folder: Path, seed: int) -> None:
         optimizer.zero_grad()
         losses.append(loss.item())
         if step % 25 == 0 or step == len(batches):
-            recent, seconds = losses[-25:], process_time() - start
+            recent, seconds = losses[-25:], process_time() - began
             print(
                 f"{folder.name}: step {step}/{len(batches)}, "
                 f"loss {sum(recent) / len(recent):.3f}, {seconds:.0f} s of CPU",

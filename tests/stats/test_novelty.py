@@ -1,6 +1,7 @@
 from collections import Counter
 from math import exp, prod
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from tests.infill.scripted import STORY, told
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.storage import write_stories
+from tomworld.stats.near_matches import NearMatches
 from tomworld.stats.novelty import LENGTHS, Corpus, self_bleu
 
 texts = st.lists(st.sampled_from(["a", "ab", "é"]), min_size=1, max_size=30)
@@ -64,3 +66,37 @@ def test_stats_measures_prose_against_a_corpus_as_editors_save_it(tomworld, tmp_
     assert "holds no .txt" in tomworld("stats", file, "--corpus", corpus).err
     write_stories(file, [Record.of(STORY)])
     assert "has no prose" in tomworld("stats", file, "--corpus", corpus).err
+
+
+def distance(one, other, vectors):
+    def moved(these, those):
+        return sum(min(1 - vectors[a] @ vectors[b] for b in those) for a in these) / len(these)
+
+    return max(moved(one, other), moved(other, one))
+
+
+ANGLES = {"a": 0, "b": 0.35, "c": 0.8, "d": 1.2, "e": 2.5}
+VECTORS = {word: np.array([np.cos(a), np.sin(a)], np.float32) for word, a in ANGLES.items()}
+short_texts = st.lists(st.sampled_from(list(ANGLES)), min_size=1, max_size=14)
+
+
+@settings(max_examples=60)
+@given(st.lists(short_texts, min_size=1, max_size=2), short_texts)
+def test_near_matches_agree_with_brute_force(files, words):
+    expected = [0] * len(words)
+    for n in LENGTHS:
+        for start in range(len(words) - n + 1):
+            held = (gram for text in files for gram in grams(text, n))
+            if any(distance(words[start : start + n], gram, VECTORS) <= 0.05 for gram in held):
+                expected[start : start + n] = [n] * n
+    near = NearMatches(files, lambda words: np.array([VECTORS[word] for word in words]))
+    assert near.longest(words, LENGTHS) == expected
+
+
+def test_a_light_paraphrase_is_a_near_match_and_not_a_verbatim_one(tomworld, tmp_path):
+    (corpus := tmp_path / "books").mkdir()
+    (corpus / "a.txt").write_text("The old keeper walked slowly into the small kitchen at dawn.")
+    prose = "The old keeper walked slowly into the little kitchen at dawn."
+    write_stories(file := tmp_path / "told.jsonl", [Record.of(STORY).with_fields(prose=prose)])
+    figures = tomworld("stats", file, "--corpus", corpus, "--near-verbatim", "--json").json()
+    assert figures["prose"]["near_verbatim_index"] == 0 < figures["prose"]["creativity_index"]

@@ -37,6 +37,7 @@ _COMMANDS = {
     "audit": "audit",
     "eval": "eval",
     "report": "report",
+    "quiz": "quiz",
 }
 
 

@@ -2,28 +2,30 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from tomworld.cli.dry_run import DryRunFlags
 from tomworld.cli.flags import AsJson, ModelFlags, ModelName, Rules, Seed
-from tomworld.cli.output import count, note, percent, print_json, printable, progress, stdout, table
+from tomworld.cli.output import note, progress
+from tomworld.cli.scores import show_people, show_scores
 from tomworld.errors import TomworldError
 from tomworld.evaluate import evaluate, make_solver, read_run, regrade, summarise
-from tomworld.evaluate.items import TOO_LONG
-from tomworld.evaluate.metrics import Figures, transfer
-from tomworld.evaluate.outcomes import BREAKDOWNS
+from tomworld.evaluate.evaluation import store
+from tomworld.evaluate.people import agreement, flagged, is_answers, read_answers, run_of
 from tomworld.evaluate.runs import is_run
-from tomworld.evaluate.stories import records_in, select
+from tomworld.evaluate.stories import name_of, records_in, select
 from tomworld.evaluate.workload import evaluation_workload
+from tomworld.files import naming
 from tomworld.models import DEFAULT_MODEL
 
 Paths = Annotated[
     list[Path],
     Argument(
         metavar="PATH...",
-        help="Stories, as a file or a data set's folder. Or run folders, to compare with no calls.",
+        help="Stories, as a file or a data set's folder. Or run folders and the answers saved from "
+        "a quiz, to compare with no calls.",
     ),
 ]
 
@@ -73,11 +75,13 @@ def run(
     """Score a model on stories, or compare stored runs."""
     if labels and not regraded:
         raise TomworldError("--labels goes with --regrade")
-    if len(paths) > 1 and not any(map(is_run, paths)):
+    has_people = any(map(is_answers, paths))
+    if len(paths) > 1 and not (has_people or any(map(is_run, paths))):
         raise TomworldError("Score one file of stories at a time. Run folders can be compared")
-    if len(paths) > 1 or is_run(paths[0]):
+    if len(paths) > 1 or has_people or is_run(paths[0]):
         asking = {
-            "out": out,
+            "out": out and not has_people,
+            "regrade": regraded and has_people,
             "model": model != DEFAULT_MODEL,
             "solver": solver != "direct",
             "option": option,
@@ -94,12 +98,14 @@ def run(
                 f"--{flag} goes with stories, not with run folders. "
                 "To score a run's stories again, give its stories.jsonl"
             )
+        if has_people:
+            return _score_people(paths, out, as_json)
         runs = [regrade(path, labels) if regraded else read_run(path) for path in paths]
-        return _show([summarise(run) for run in runs], as_json)
+        return show_scores([summarise(run) for run in runs], as_json)
     if regraded:  # The run's own command, with --regrade added.
         if not out:
             raise TomworldError(f"--regrade: {paths[0]} is not a run folder, and --out names none")
-        return _show([summarise(regrade(out, labels or paths[0]))], as_json)
+        return show_scores([summarise(regrade(out, labels or paths[0]))], as_json)
     chosen = make_solver(solver, dict(map(_pair, option or ())))
     with models.load(model) as client, ExitStack() as stack:
         if dry.dry_run:
@@ -128,7 +134,7 @@ def run(
                 note(f"What is finished is kept in {out}. The same command resumes it.")
             raise
     note(client.usage.summary())
-    _show([summary := summarise(made)], as_json)
+    show_scores([summary := summarise(made)], as_json)
     if not summary["questions"]:
         raise TomworldError(f"Every question was skipped: {', '.join(summary['skipped_because'])}")
     return None
@@ -147,103 +153,22 @@ def _pair(option: str) -> tuple[str, str]:
     return key.strip().lower().replace("-", "_"), value.strip()
 
 
-def _show(summaries: list[Figures], as_json: bool) -> None:
-    if as_json:
-        compared = {"runs": summaries, "found_against": transfer(summaries)}
-        print_json(summaries[0] if len(summaries) == 1 else compared)
-    elif len(summaries) == 1:
-        _print_run(summaries[0])
-    else:
-        _print_comparison(summaries)
-
-
-def _print_run(summary: Figures) -> None:
-    rows = [("All", "", *_cells(summary))]
-    for name, groups in summary["breakdowns"].items():
-        if (len(groups) > 1 and name in BREAKDOWNS) or name == "belief":
-            for at, (group, score) in enumerate(groups.items()):
-                rows.append(("" if at else BREAKDOWNS[name], group, *_cells(score)))
-    columns = ["", "", "Asked", "Right (95%)", "Chance", "Unreadable"]
-    stdout.print(printable(_heading(summary)), "", table(columns, rows), "", sep="\n")
-    for line in _remarks(summary):
-        stdout.print(printable(line), soft_wrap=True)
-
-
-def _cells(score: Figures) -> tuple[Any, ...]:
-    return f"{score['questions']:,}", _right(score), percent(score["chance"]), score["unreadable"]
-
-
-def _right(score: Figures | None) -> str:
-    if not score or score["accuracy"] is None:
-        return "-"
-    low, high = score["interval"]
-    return f"{score['accuracy']:.0%} ({low * 100:.0f}–{high * 100:.0f})"
-
-
-def _remarks(summary: Figures) -> list[str]:
-    lines = []
-    if consistency := summary["consistency"]:
-        facts = count(consistency["facts"], "fact")
-        lines.append(
-            f"Consistency (every question on a fact right): {_right(consistency)} of {facts}."
-        )
-    if pairs := summary["pairs"]:
-        lines.append(f"Right on both twins: {_right(pairs)} of {count(pairs['pairs'], 'pair')}.")
-    for depth, kinds in (summary["steps"] or {}).items():
-        lines.append(
-            f"Steps at depth {depth}: {', '.join(f'{k} {n:,}' for k, n in kinds.items())}."
-        )
-    if decay := summary["decay"]:
-        low, high = decay["interval"]
-        lines.append(
-            f"Error for each change of belief: ε = {decay['epsilon']:.2f} ({low:.2f}–{high:.2f})."
-        )
-    if matches := [f"{k} {n:,}" for k, n in summary["wrong_answers_match"].items() if n]:
-        lines.append(f"Wrong answers match: {', '.join(matches)}.")
-    for reason, number in summary["skipped_because"].items():
-        hint = " A local model's limit is --prompt-limit." if reason == TOO_LONG else ""
-        lines.append(f"Skipped {count(number, 'question')}: {reason}.{hint}")
-    if summary["pending"]:
-        lines.append(f"Unfinished: {count(summary['pending'], 'question')} still to ask.")
-    tokens = f"{summary['prompt_tokens']:,} tokens in, {summary['completion_tokens']:,} out"
-    stories, calls = count(summary["stories"], "story", "stories"), count(summary["calls"], "call")
-    return [*lines, f"{stories}, {calls}, {tokens}."]
-
-
-def _print_comparison(summaries: list[Figures]) -> None:
-    """Runs go by number, so that long names do not squeeze the figures."""
-    rows = []
-    for number, run in enumerate(summaries, 1):
-        unfinished = f" ({run['pending']:,} still to ask)" if run["pending"] else ""
-        line = f"{number}. {run['name']}: {_heading(run)}{unfinished}"
-        stdout.print(printable(line), soft_wrap=True)
-        false_beliefs = _right(run["breakdowns"]["belief"].get("false belief"))
-        asked, right, chance, unreadable = _cells(run)
-        tokens = f"{run['prompt_tokens'] + run['completion_tokens']:,}"
-        rows.append(
-            (number, asked, right, chance, false_beliefs, unreadable, run["skipped"], tokens)
-        )
-    columns = [
-        "",
-        "Asked",
-        "Right (95%)",
-        "Chance",
-        "False belief",
-        "Unreadable",
-        "Skipped",
-        "Tokens",
-    ]
-    compared = table(columns, rows)
-    compared.padding = (0, 1, 0, 0)
-    stdout.print("", compared, sep="\n")
-    if matrix := transfer(summaries):
-        scored = [
-            (at + 1, *(_right(row[at]) for row in matrix.values())) for at in range(len(rows))
-        ]
-        heading = "Right, controls aside, on the stories that were found against:"
-        stdout.print("", heading, table(["", *matrix], scored), sep="\n")
-
-
-def _heading(summary: Figures) -> str:
-    data = f"{summary['data']}, narrated" if summary["narrated"] else summary["data"]
-    return f"{summary['model']} with {summary['solver']} on {data}"
+def _score_people(paths: list[Path], out: Path | None, as_json: bool) -> None:
+    """The gold answers come from the file of stories, or else from the runs."""
+    saved = [path for path in paths if is_answers(path)]
+    models = [read_run(path) for path in paths if is_run(path)]
+    files = [path for path in paths if path not in saved and not is_run(path)]
+    if len(files) > 1 or not (files or models):
+        raise TomworldError("Beside a quiz's answers, give the one file of stories that it is on")
+    records = list(records_in(files[0])) if files else models[0].records
+    data = name_of(files[0]) if files else models[0].data
+    people, runs = [read_answers(path) for path in saved], []
+    for path, person in zip(saved, people, strict=True):
+        with naming(path):
+            runs.append(run_of(person, records, data))
+    if out and len({path.stem for path in saved}) < len(saved):
+        raise TomworldError("--out names each run after its file, and two files have one name")
+    for path, run in zip(saved, runs, strict=True) if out else ():
+        store(run, Path(out or "", path.stem))
+    figures = {"agreement": agreement(runs), "flagged": flagged(people)}
+    show_people([summarise(run) for run in (*runs, *models)], figures, as_json)

@@ -22,9 +22,15 @@ def run(
             metavar="DIR", help="Text files against which to give the prose's Creativity Index."
         ),
     ] = None,
+    near_verbatim: Annotated[
+        bool,
+        Option("--near-verbatim", help="With --corpus: count near matches too. Downloads 90 MB."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Count what a set holds, and see how far shortcuts and a blind guesser get on it."""
+    if near_verbatim and not corpus:
+        raise TomworldError("--near-verbatim goes with --corpus")
     counts, texts = Stats(learn=True), list[str]()
     for record in read_stories(file):
         counts.add(record)
@@ -32,7 +38,9 @@ def run(
             texts.append(prose)
     stats = counts.to_dict()
     if texts:
-        stats["prose"] = prose_figures(texts, Corpus(corpus) if corpus else None)
+        stats["prose"] = prose_figures(
+            texts, Corpus(corpus, near=near_verbatim) if corpus else None
+        )
     elif corpus:
         raise TomworldError(f"--corpus: {file} has no prose. Narrate it with tomworld infill")
     if as_json:
@@ -78,4 +86,6 @@ def _prose_line(prose: dict[str, Any]) -> str:
         parts.append(f"self-BLEU {prose['self_bleu']:.3f}")
     if "creativity_index" in prose:
         parts.append(f"Creativity Index {prose['creativity_index']:.2f} of {len(LENGTHS)}")
+    if "near_verbatim_index" in prose:
+        parts.append(f"or {prose['near_verbatim_index']:.2f} with near matches")
     return f"Prose: {', '.join(parts)}"

@@ -19,7 +19,7 @@ from pydantic import (
 from tomworld.contexts import Context, read_contexts
 from tomworld.errors import TomworldError
 from tomworld.infill import DEFAULT_JUDGE, DEFAULT_NARRATOR
-from tomworld.infill.narration import MAX_CANDIDATES, MAX_TRIES, STYLES
+from tomworld.infill.narration import MAX_CANDIDATES, MAX_SCENE, MAX_TRIES, STYLES
 from tomworld.models import DEFAULT_MODEL, Settings
 from tomworld.puzzles.difficulty import options_at
 from tomworld.puzzles.domain import DEFAULT_DOMAIN, domain_named
@@ -171,6 +171,8 @@ class Infill(Table):
     tries: Annotated[int, Field(ge=1, le=MAX_TRIES)] = 3
     candidates: Annotated[int, Field(ge=1, le=MAX_CANDIDATES)] = 2
     strict: bool = False
+    scene: Annotated[int, Field(ge=1, le=MAX_SCENE)] | None = None
+    whole: bool | None = None
 
 
 class Calls(Table):

@@ -86,10 +86,12 @@ def _narrating(
 ) -> Iterator[tuple[str, Workload]]:
     listener = _Listener(infill.narrator)
     options: dict[str, Any] = {"style": infill.style, "tries": 1, "candidates": 1}
+    options |= {"whole": True} if infill.whole else {"scene": 1}
     for record in records:
         list(narrate([record], narrator=listener, judge=_Listener("judge"), **options))
     passages = len(listener.requests) * times
-    most = passages * infill.tries * infill.candidates
+    # At worst a step fails in two rounds of its scene, and then in every try by itself.
+    most = passages * (infill.tries if infill.whole else infill.tries * infill.candidates + 2)
     drafts = min(passages * _USUAL_DRAFTS, most)
     yield "narrator", Workload(listener.requests, drafts, most, _PASSAGE_TOKENS)
     yield "judge", Workload([_CHECK], drafts * _CHECKS_PER_DRAFT, most * _MOST_CHECKS)

@@ -89,7 +89,7 @@ def narrate_shard(roles: Roles, shard: Shard, groups: list[Group]) -> bytes:
         narrator=roles.insisting("narrator"),
         judge=roles.insisting("judge"),
         seed=shard.config.seed,
-        **shard.config.infill.model_dump(exclude={"narrator", "judge"}),
+        **shard.config.infill.model_dump(exclude={"narrator", "judge"}, exclude_none=True),
     )
     by_structure = {record.puzzle.structure(): record for record in narrated if record.puzzle}
     return _pack(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tomworld.errors import ModelError, TomworldError
@@ -77,6 +78,15 @@ def evaluate(
             watch = _watcher(run, keep_going, on_progress)
             answer(run, solver, client, keep, watch)
     return run
+
+
+def store(run: Run, folder: Path) -> None:
+    """For a run whose results were not asked for here."""
+    with _storing(folder, stored := replace(run, results={})) as keep:
+        for key, result in run.results.items():
+            if stored.results.get(key) != result:
+                keep(result)
+        stored.results = run.results
 
 
 @contextmanager

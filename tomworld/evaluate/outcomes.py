@@ -85,7 +85,8 @@ def question_groups(
     if question.chain or belief == "control":
         groups["order"] = [str(question.order)]
     if belief in ("true belief", "false belief"):
-        groups["interesting"] = ["interesting" if question.interesting else "not interesting"]
+        label = "interesting" if question.interesting else "not interesting"
+        groups["interesting"] = [label if record.puzzle else "unknown"]
     if question.effective_order is not None:
         groups["effective_order"] = [str(question.effective_order)]
     if question.chain:

@@ -80,7 +80,7 @@ def record_of(id: str, checked: Checked, format: str, relabel: bool = False) -> 
     for finding in checked.findings:
         answer = finding.engine if relabel and not finding.not_audited else finding.row.label
         if answer is None:
-            removed.append({"question": finding.row.wording, **_row(finding)})
+            removed.append(_row(finding))
         else:
             questions.append(finding.labelled(answer))
             rows.append(_row(finding))
@@ -102,6 +102,7 @@ def _row(finding: Finding) -> dict[str, Any]:
     cause = {"reason": finding.not_audited} if finding.not_audited else {"engine": finding.engine}
     return {
         "row": row.number,
+        "question": row.wording,
         "label": row.label,
         "verdict": finding.verdict,
         **cause,

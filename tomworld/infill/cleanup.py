@@ -7,15 +7,17 @@ _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _PREAMBLE = re.compile(r"\A[^\n]*\b(here('s| is| are)|sure|certainly)\b[^\n]*:\n", re.IGNORECASE)
 _BULLET = re.compile(r"^([-*•>]|\d+[.)]) ", re.MULTILINE)
 
+_NUMBERED = re.compile(r"^\(?(\d{1,4})[.):] +(.+)$", re.MULTILINE)
 
-def tidied(reply: str, prompt: str) -> str:
+
+def tidied(reply: str, prompt: str, *, keep_numbers: bool = False) -> str:
     """Without a chat model's preamble and Markdown, and with names spelt as in the story.
 
     A character that the prompt holds is left as it is, since it may belong to a name.
     """
     plain = {ord(mark): simple for mark, simple in _LOOKALIKES.items() if mark not in prompt}
     text = lines(_FENCE.sub("", re.sub(r"[^\S\n]+", " ", reply.translate(plain))))
-    text = _BULLET.sub("", text)
+    text = text if keep_numbers else _BULLET.sub("", text)
     for mark in (re.escape(mark) for mark in "*_" if mark not in prompt):
         text = re.sub(rf"(?<!\w)({mark}{{1,3}})([^{mark}\n]+)\1(?!\w)", r"\2", text)
     return _PREAMBLE.sub("", text)
@@ -23,6 +25,11 @@ def tidied(reply: str, prompt: str) -> str:
 
 def lines(text: str, most: int | None = None) -> str:
     return "\n".join([line.strip() for line in text.splitlines() if line.strip()][:most])
+
+
+def numbered(text: str) -> dict[int, str]:
+    """The lines that start with a number. A model that rambles on does not replace its first."""
+    return {int(number): line.strip() for number, line in reversed(_NUMBERED.findall(text))}
 
 
 def one_paragraph(text: str) -> str:

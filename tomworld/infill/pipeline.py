@@ -63,6 +63,8 @@ def narrate(
     tries: int = 3,
     candidates: int = 2,
     depth: int = 2,
+    scene: int = 4,
+    whole: bool = False,
     on_progress: Callable[[Tally], object] | None = None,
 ) -> Iterator[Record]:
     """The records in their order, each with `prose` and `narration`.
@@ -70,7 +72,8 @@ def narrate(
     A story on which a model fails keeps its earlier prose, or else gets its plain words and
     `narration["error"]`. `strict` drops it, and any story with a step that could not be verified.
     """
-    options = NarrationOptions(one_of("`style`", style, STYLES), tries, candidates, depth, strict)
+    style = one_of("`style`", style, STYLES)
+    options = NarrationOptions(style, tries, candidates, depth, strict, scene, whole)
 
     def run() -> Iterator[Record]:
         with loaded(narrator, judge) as (client, checker):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from tomworld.infill import small_prompts
 from tomworld.infill.brief import Brief
-from tomworld.infill.writer import Passage, Rejection
+from tomworld.infill.writer import Attempts, Passage, Rejection
 from tomworld.models import Request
+from tomworld.puzzles import Step
 
 FAITHFULLY = """\
 Readers will be asked who knows what, so the facts must come through exactly:
@@ -26,6 +27,8 @@ class Manuscript:
     roles: Mapping[str, str]
     goals: dict[str, str] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
+    reasons: dict[int, str] = field(default_factory=dict)
+    """By the number of the step."""
 
     @property
     def text(self) -> str:
@@ -34,18 +37,61 @@ class Manuscript:
     def who(self, person: str) -> str:
         return f"{person}, the {self.roles[person]}" if self.roles.get(person) else person
 
+    def why(self, step: Step) -> str:
+        reason = self.reasons.get(step.numbers[0]) if step.numbers else None
+        return f"\nWhy: {reason}" if reason else ""
+
     def introduction(self, people: Sequence[str]) -> str:
         cast = "\n".join(f"- {self.who(p)}. {self.goals.get(p, '')}".rstrip() for p in people)
         so_far = f"\n\nThe story so far:\n{self.text}" if self.text else ""
         return f"You are writing a short story set in {self.setting}.\n\nThe cast:\n{cast}{so_far}"
 
 
-def goal_request(script: Manuscript, person: str, last: Rejection | None) -> Request:
+def plot_request(script: Manuscript, people: Sequence[str], steps: Sequence[Step]) -> Request:
+    events = "\n".join(f"{n}. {step.full_text}" for n, step in enumerate(steps, 1))
     return Request(
-        f"A short story is set in {script.setting}. One character is {script.who(person)}. Write a "
-        f'modest, everyday goal for the day, as one sentence that starts "{person} wants to". It '
-        "involves no other person, no particular room or object, and no secret. Reply with the "
-        "sentence alone." + retry_note(last)
+        f"{script.introduction(people)}\n\nIts events, in order:\n{events}\n\n"
+        "Plan the plot. First give each character a modest goal for the day that suits their work, "
+        'on a line of the form "NAME wants to ...". A goal involves no other person, no room or '
+        "object of the story, and no secret. Then give one numbered line for each event, which "
+        "says in a few words why it is done: why they leave, move the thing or lie. A reason grows "
+        "out of that person's goal, adds no event, and tells nothing of what anyone knows or "
+        "believes. Reply with those lines alone."
+    )
+
+
+def scene_request(
+    script: Manuscript,
+    steps: Sequence[Step],
+    briefs: Sequence[Brief],
+    done: Sequence[Attempts],
+    small: bool,
+) -> Request:
+    failing = [n for n, one in enumerate(done) if one.text is None]
+    if small:
+        events = [briefs[n].plain for n in failing]
+        people = [p for p in briefs[0].names.people if any(p in briefs[n].needed for n in failing)]
+        goals = [script.goals[person] for person in people if person in script.goals]
+        prompt = small_prompts.scene(script.setting, goals, events)
+        length = sum(24 + len(event) // 3 for event in events)
+        return Request(prompt, examples=small_prompts.SCENES, length=length, temperature=0.6)
+    entries = []
+    for n, (step, brief, one) in enumerate(zip(steps, briefs, done, strict=True), 1):
+        if one.text is not None:
+            entries.append(f"Event {n} is told already: {one.text}")
+            continue
+        faults = retry_note(one.rejected[-1] if one.rejected else None).replace("\n\n", "\n")
+        entries.append(
+            f"Event {n}: {brief.plain}{script.why(step)}\n"
+            f"- At most {brief.max_sentences} sentences.\n{naming_rules(brief)}{faults}"
+        )
+    events_to_tell = "\n\n".join(entries)
+    return Request(
+        f"{script.introduction(briefs[0].names.people)}\n\nThe next events:\n\n{events_to_tell}\n\n"
+        "Continue the story with these events, in the past tense, as natural prose in which each "
+        f"follows from the one before, and people act for their reasons.\n{FAITHFULLY}\n"
+        f"Reply with one line for each of the events {', '.join(str(n + 1) for n in failing)}, "
+        'which starts with its number, as in "1. ...". The numbers will be taken off.'
     )
 
 
@@ -61,7 +107,9 @@ def opening_request(script: Manuscript, small: bool, last: Rejection | None) -> 
     )
 
 
-def prose_request(script: Manuscript, brief: Brief, small: bool, last: Rejection | None) -> Request:
+def prose_request(
+    script: Manuscript, step: Step, brief: Brief, small: bool, last: Rejection | None
+) -> Request:
     if small:
         # Shown the story so far, a small model drags its people and things into the passage.
         prompt, shown = (
@@ -72,7 +120,7 @@ def prose_request(script: Manuscript, brief: Brief, small: bool, last: Rejection
         return Request(prompt, examples=shown, length=length, temperature=0.5)
     return Request(
         f"{script.introduction(brief.names.people)}\n\n"
-        f"The next event:\n{brief.plain}\n\n"
+        f"The next event:\n{brief.plain}{script.why(step)}\n\n"
         f"Continue the story with this event, in the past tense, in fresh and natural prose, with "
         f"or without a line of speech. Use as few sentences as it needs, and at most "
         f"{brief.max_sentences}.\n{FAITHFULLY}\n{naming_rules(brief)}\n"

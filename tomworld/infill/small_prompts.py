@@ -1,6 +1,6 @@
 """Worked examples for small narrators. They come first in a prompt, so they are read only once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tomworld.puzzles.tree import Tree
 
@@ -19,6 +19,55 @@ def opening(setting: str, reason: str = "") -> str:
 def event(plain: str, reason: str = "") -> str:
     return f"Retell: {plain}{_hint(reason)}"
 
+
+def goal(who: str, setting: str) -> str:
+    return f"Setting: {setting}\nWhat does {who}, want to get done today?"
+
+
+GOALS = (
+    (goal("Odile, the captain", "a ferry in fog"), "Odile wants to reach port before dark."),
+    (goal("Bram, the apprentice", "a clock shop"), "Bram wants to mend his first watch unaided."),
+    (goal("Yusra, the shepherd", "a farm in spring"), "Yusra wants to count the new lambs."),
+)
+
+
+def scene(setting: str, goals: Sequence[str], events: Sequence[str]) -> str:
+    told = _numbered(events)
+    return f"Setting: {setting}. {' '.join(goals)}\nTell each event, with a reason for it.\n{told}"
+
+
+def _numbered(lines: Sequence[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+
+
+_SCENES = {
+    ("a ferry in fog", "Odile wants to reach port before dark.", "Bram wants to mend the horn."): {
+        "Odile and Bram entered the cabin.": (
+            "With the fog thickening and much still to do, Odile and Bram came into the cabin."
+        ),
+        "Bram put the lamp in the oak trunk.": (
+            "Bram needed space to mend the horn, so he put the lamp in the oak trunk."
+        ),
+        "Odile left the cabin.": (
+            "Dark was coming on and the port was still far off, so Odile hurried out of the cabin."
+        ),
+        "Bram moved the lamp from the oak trunk to the pail.": (
+            "Worried about the damp, Bram took the lamp from the oak trunk and put it in the pail."
+        ),
+    },
+    ("a farm in spring", "Yusra wants to count the lambs.", "Corwin wants to fix the gate."): {
+        "Corwin told Yusra in private, by phone, that the oar was in the sack in the loft.": (
+            "Corwin liked to be helpful, so he phoned Yusra and told her in private that the oar "
+            "was in the sack in the loft."
+        ),
+        "Yusra entered the loft.": "The last lamb counted, Yusra walked into the loft for a rest.",
+        "Corwin left the loft.": "The gate would not fix itself, and Corwin left the loft.",
+    },
+}
+SCENES = tuple(
+    (scene(setting, goals, list(told)), _numbered(list(told.values())))
+    for (setting, *goals), told in _SCENES.items()
+)
 
 OPENINGS = (
     (opening("a ferry in fog"), "A cold white fog lay over the ferry, and the engines throbbed."),

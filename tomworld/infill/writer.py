@@ -8,7 +8,7 @@ from tomworld.grading import after_thinking
 from tomworld.infill.cleanup import tidied
 from tomworld.infill.verifier.judges import Guard, Judge, is_small
 from tomworld.infill.verifier.review import Judgement, Review
-from tomworld.models import Client, Request
+from tomworld.models import Client, Reply, Request
 from tomworld.seeds import random_for
 
 TEMPERATURE = 0.7
@@ -85,10 +85,19 @@ class Writer:
                 rejected.append(Rejection(text, review.fault))
         return Attempts(None, rejected=tuple(rejected))
 
-    def _sample(self, request: Request, task: Task, *place: int | str) -> tuple[str, bool]:
+    def draft(self, request: Request, *place: int | str) -> str:
+        """A reply of several lines, which the caller checks, less a line that was cut short."""
+        reply = self._reply(request, *place)
+        written = tidied(after_thinking(reply.text), request.prompt, keep_numbers=True)
+        return written.rpartition("\n")[0] if reply.truncated else written
+
+    def _reply(self, request: Request, *place: int | str) -> Reply:
         sample = random_for(self.seed, "infill", *place).getrandbits(31)
         temperature = request.temperature or TEMPERATURE
-        [reply] = self.narrator.complete([replace(request, sample=sample, temperature=temperature)])
+        return self.narrator.complete([replace(request, sample=sample, temperature=temperature)])[0]
+
+    def _sample(self, request: Request, task: Task, *place: int | str) -> tuple[str, bool]:
+        reply = self._reply(request, *place)
         written = after_thinking(reply.text)
         if not self.is_small:  # A small model is cut short on purpose, and writes no Markdown.
             self.guard.add(reply, reply.truncated or not written)

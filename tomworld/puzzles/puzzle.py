@@ -57,6 +57,11 @@ class Puzzle(ABC):
         """False for a prefix that does not meet its options yet. See `Domain.start`."""
         return True
 
+    @property
+    def acted(self) -> Any:
+        """The `Story` behind it, if it has one, for the report to draw."""
+        return None
+
     def record_fields(self) -> dict[str, Any]:
         """The fields of a record that hold the structure."""
         return {"puzzle": self.to_dict()}

@@ -1,26 +1,22 @@
 """One self-contained page about runs and sets of stories."""
 
 import os
-import sys
-from base64 import b64encode
 from collections.abc import Iterable
-from contextlib import nullcontext
-from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
-
-import orjson
 
 from tomworld.errors import TomworldError
 from tomworld.evaluate.runs import Run
-from tomworld.files import PathLike, replacing
+from tomworld.files import PathLike
 from tomworld.models.settings import check_at_least
 from tomworld.report.contents import Source, contents_of
+from tomworld.report.page import write_page
 
 MAX_BROWSED = 10_000
-_SCRIPTS = ("dom", "replay", "charts", "scores", "stage", "story", "browser", "main")
+_SCRIPTS = (
+    *("dom", "address", "replay", "charts", "scores", "findings"),
+    *("stage", "questions", "story", "browser", "main"),
+)
 
 
 def report(
@@ -40,9 +36,7 @@ def report(
     if page in inputs or (is_data and any(map(page.is_relative_to, inputs))):
         raise TomworldError(f"`out`: {out} is one of the inputs")
     contents = contents_of(given, stories)
-    with nullcontext(sys.stdout.buffer) if str(out) == "-" else replacing(out) as file:
-        file.write(_page(contents).encode())
-        file.flush()
+    write_page(out, "report", _SCRIPTS, contents)
     return {
         "out": str(out),
         "runs": len(contents["runs"]),
@@ -50,22 +44,3 @@ def report(
         "questions": sum(len(story["questions"]) for story in contents["stories"]),
         "left_out": contents["left_out"],
     }
-
-
-def _page(contents: dict[str, Any]) -> str:
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    style = _asset("page.css")
-    # With no "<" in it, no story or reply can end its element.
-    data = orjson.dumps(contents).decode().replace("<", "\\u003c")
-    # The browser itself then refuses any other script, and any use of the network.
-    policy = f"default-src 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'"
-    page = Template(_asset("page.html"))
-    return page.substitute(policy=policy, style=style, data=data, script=script)
-
-
-def _asset(name: str) -> str:
-    return (files(__name__) / "assets" / name).read_text(encoding="utf-8")
-
-
-def _hash(text: str) -> str:
-    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"

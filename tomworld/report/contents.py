@@ -5,23 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tomworld.evaluate.metrics import Figures, in_order, summary_of, transfer
-from tomworld.evaluate.outcomes import (
-    BREAKDOWNS,
-    Outcome,
-    belief_of,
-    outcomes_of,
-    question_groups,
-)
+from tomworld.evaluate.outcomes import BREAKDOWNS, Groups, outcomes_of, question_groups
 from tomworld.evaluate.runs import Run, is_run, read_run
 from tomworld.evaluate.stories import name_of, records_in
 from tomworld.files import PathLike, naming
-from tomworld.puzzles.question import Question
 from tomworld.puzzles.record import Record
 from tomworld.report.searches import SEARCH, progress_curves, stored_runs
-from tomworld.report.timeline import passages, timeline
+from tomworld.report.stories import ShownStory
+from tomworld.report.terms import MEANINGS
 
 Source = Run | PathLike
-_REPLY_LENGTH = 1200
 
 
 def contents_of(sources: Sequence[Source], most: int) -> dict[str, Any]:
@@ -36,12 +29,15 @@ def contents_of(sources: Sequence[Source], most: int) -> dict[str, Any]:
     scored = [run for run in contents.runs if run["solver"] != SEARCH]
     return {
         "titles": BREAKDOWNS,
+        "meanings": MEANINGS,
+        "groups": list(contents.groups),
         "runs": contents.runs,
         "transfer": {
             "runs": [run["index"] for run in scored],
             "rows": list(transfer(scored).items()),
         },
         "searches": progress_curves(contents.searched),
+        "weaknesses": list(contents.weaknesses.values()),
         "sets": contents.sets,
         "stories": [story.shown for story in contents.stories.values()],
         "left_out": len(contents.left_out - {id for id, _ in contents.stories}),
@@ -54,8 +50,12 @@ class _Contents:
         self.runs: list[Figures] = []
         self.sets: list[dict[str, Any]] = []
         self.searched: list[Record] = []
-        self.stories: dict[tuple[str, str], _Story] = {}
+        self.stories: dict[tuple[str, str], ShownStory] = {}
         self.left_out: set[str] = set()
+        self.groups: dict[tuple[str, ...], int] = {}
+        """Questions share few lists of groups, so each is stored once."""
+        self.weaknesses: dict[tuple[str, str], dict[str, Any]] = {}
+        self._ids: Counter[str] = Counter()
 
     def add_run(self, run: Run) -> None:
         for _ in self._browsed(run.data, run.records):
@@ -64,18 +64,26 @@ class _Contents:
 
     def add_set(self, name: str, records: Iterable[Record]) -> None:
         """A set is read once, and only its browsed and its searched stories are kept."""
+        if namesakes := sum(known["name"].partition(" (")[0] == name for known in self.sets):
+            name = f"{name} ({namesakes + 1})"
         counts: dict[str, Counter[str]] = defaultdict(Counter)
+        bases: Counter[str] = Counter()
         stories, before = 0, len(self.searched)
-        for record in self._browsed(name, records):
+        for record, groups in self._browsed(name, records):
             stories += 1
-            for question in record.questions:
-                for breakdown, groups in question_groups(record, question, 0).items():
-                    counts[breakdown].update(groups)
+            for question, own in zip(record.questions, groups, strict=True):
+                bases["all"] += 1
+                if not question.is_belief:  # As in `stats`, these are shares of belief questions.
+                    own = {k: v for k, v in own.items() if k not in ("belief", "interesting")}
+                bases.update(own.keys())
+                for breakdown, its_groups in own.items():
+                    counts[breakdown].update(its_groups)
         self.sets.append(
             {
                 "name": name,
                 "stories": stories,
-                "questions": counts["belief"].total(),
+                "questions": bases.pop("all", 0),
+                "bases": bases,
                 "counts": {
                     breakdown: [(group, tally[group]) for group in in_order(tally)]
                     for breakdown, tally in counts.items()
@@ -87,17 +95,35 @@ class _Contents:
             for run in stored_runs(name, self.searched[before:]):
                 self._score(run)
 
-    def _browsed(self, name: str, records: Iterable[Record]) -> Iterator[Record]:
+    def _browsed(
+        self, name: str, records: Iterable[Record]
+    ) -> Iterator[tuple[Record, list[Groups]]]:
         for number, record in enumerate(records):
+            groups = [question_groups(record, question, 0) for question in record.questions]
             if record.search:
                 self.searched.append(record)
             if (key := (record.id, record.text)) not in self.stories and number < self.most:
-                self.stories[key] = _Story(record)
+                self._ids[record.id] += 1
+                address = record.id + "~" * (self._ids[record.id] - 1)
+                self.stories[key] = ShownStory(record, address, self._numbered)
             if story := self.stories.get(key):
-                story.add(name, record)
+                story.add(name, record, groups)
             else:
                 self.left_out.add(record.id)
-            yield record
+            self._note_weakness(record, story)
+            yield record, groups
+
+    def _note_weakness(self, record: Record, story: ShownStory | None) -> None:
+        if notes := record.weakness:
+            figures = notes.model_dump(exclude={"part"}) | {"index": len(self.weaknesses)}
+            weakness = self.weaknesses.setdefault((notes.model, notes.description), figures)
+            if story:
+                weakness.setdefault(notes.part, story.shown["key"])
+                story.shown["weaknesses"].append(weakness["index"])
+
+    def _numbered(self, groups: Groups) -> int:
+        shown = (f"{name}:{group}" for name in BREAKDOWNS for group in groups.get(name, ()))
+        return self.groups.setdefault(tuple(shown), len(self.groups))
 
     def _score(self, run: Run) -> None:
         outcomes, index = list(outcomes_of(run)), len(self.runs)
@@ -110,60 +136,4 @@ class _Contents:
         self.runs.append(summary)
         for outcome in outcomes:
             if story := self.stories.get((outcome.record.id, outcome.record.text)):
-                story.row(outcome.record, outcome.question)["results"].append(
-                    _result(index, outcome)
-                )
-
-
-class _Story:
-    """One story, with the questions that any source asks of it."""
-
-    def __init__(self, record: Record) -> None:
-        self._rows: dict[object, dict[str, Any]] = {}
-        self.shown: dict[str, Any] = {
-            "id": record.id,
-            "text": record.text,
-            "sets": [],
-            "kinds": sorted(record.story.kinds) if record.story else [],
-            "timeline": timeline(record.story) if record.story and record.story.length else None,
-            "imported": record.source.get("command") == "import",
-            "prose": [],
-            "questions": [],
-        }
-
-    def add(self, name: str, record: Record) -> None:
-        if name not in self.shown["sets"]:
-            self.shown["sets"].append(name)
-        self.shown["prose"] = self.shown["prose"] or passages(record)
-        for question in record.questions:
-            self.row(record, question)
-
-    def row(self, record: Record, question: Question) -> dict[str, Any]:
-        key = question.question, question.answer, question.options
-        if key not in self._rows:
-            self._rows[key] = {
-                "wordings": question.wordings,
-                "answer": question.answer,
-                "chain": question.chain,
-                "fact": question.fact,
-                "belief": belief_of(record, question),
-                "contested": question.contested,
-                "results": [],
-            }
-            self.shown["questions"].append(self._rows[key])
-        return self._rows[key]
-
-
-def _result(run: int, outcome: Outcome) -> dict[str, Any]:
-    result = outcome.result
-    shown: dict[str, Any] = {
-        "run": run,
-        "wording": result.wording,
-        "verdict": result.verdict or "skipped",
-        "choice": result.choice or result.skipped,
-    }
-    if outcome.mistake:
-        shown |= outcome.mistake._asdict()
-    if (reply := "\n\n".join(graded.text for graded in result.replies)) != result.choice:
-        shown["reply"] = reply if len(reply) <= _REPLY_LENGTH else f"…{reply[-_REPLY_LENGTH:]}"
-    return shown
+                story.add_outcome(index, outcome)

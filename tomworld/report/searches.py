@@ -22,7 +22,7 @@ def stored_runs(name: str, records: Iterable[Record]) -> list[Run]:
     """The replies that the stories were chosen by, as one run for each target model."""
     runs: dict[str, Run] = {}
     for record in records:
-        if not (search := record.search) or not search.replies:
+        if not (search := record.search) or not search.replies or record.weakness:
             continue
         config = Config(model=search.model, solver=SEARCH, all_wordings=True)
         run = runs.setdefault(search.model, Run(name, name, config, []))
@@ -40,7 +40,8 @@ def _results(story: int, record: Record, replies: list[SearchReply]) -> Iterable
     }
     for stored in replies:
         if stored.question in asked:
-            reply = Reply(stored.reply, None, False, stored.prompt_tokens, stored.completion_tokens)
+            tokens = stored.prompt_tokens, stored.completion_tokens
+            reply = Reply(stored.reply, None, False, *tokens, stored.reasoning or "")
             yield Result(
                 story=story,
                 question=asked[stored.question][0],
@@ -48,28 +49,31 @@ def _results(story: int, record: Record, replies: list[SearchReply]) -> Iterable
                 id=record.id,
                 choice=stored.choice,
                 verdict=stored.verdict,
+                reason=stored.reason,
                 replies=(Graded(stored.reply),),
                 calls=(Call("", stored.question, reply),),
             )
 
 
 def progress_curves(records: Iterable[Record]) -> list[dict[str, Any]]:
-    """For each model and strategy, the best story's accuracy against the questions asked."""
-    groups: dict[tuple[str, str], dict[object, SearchNotes]] = defaultdict(dict)
+    """For each kind of search, the best story's accuracy against the questions asked."""
+    groups: dict[tuple[str, str, str], dict[object, SearchNotes]] = defaultdict(dict)
     for record in records:
         if (search := record.search) and _curve(search):
             # One search may give several stories.
             origin = str(record.source.get("seed")), str(record.source.get("index", record.id))
-            groups[search.model, search.strategy][*origin, *search.progress] = search
+            group = groups[search.objective, search.model, search.strategy]
+            group[*origin, *search.progress] = search
     return [
         {
+            "objective": objective,
             "model": model,
             "strategy": strategy,
             "searches": len(searches),
             "mean": _mean_curve(list(searches.values())),
             "each": [_curve(search) for search in list(searches.values())[:_DRAWN]],
         }
-        for (model, strategy), searches in groups.items()
+        for (objective, model, strategy), searches in groups.items()
     ]
 
 

@@ -20,6 +20,8 @@ LENGTHS = range(5, 12)
 CORPUS_SUFFIXES = (".txt", ".md")
 MAX_CORPUS_BYTES = 2**30
 """The index takes five times this in memory."""
+MAX_NEAR_BYTES = 2**26
+"""Each story takes a pass over the whole corpus."""
 
 Words = list[str]
 
@@ -64,7 +66,7 @@ def _brevity(length: int, lengths: list[int]) -> float:
 class Corpus:
     """The text files under a folder, as a suffix array of their words."""
 
-    def __init__(self, folder: PathLike) -> None:
+    def __init__(self, folder: PathLike, *, near: bool = False) -> None:
         from pydivsufsort import divsufsort
 
         # A line break keeps an n-gram from running from one file into the next.
@@ -72,19 +74,31 @@ class Corpus:
         self._text = b"\n".join(documents)
         if not self._text.strip():
             raise TomworldError(f"`corpus`: the files in {folder} hold no words")
-        self._suffixes = divsufsort(self._text)
+        self._suffixes, self.near = divsufsort(self._text), None
+        if near:
+            from tomworld.stats.near_matches import NearMatches, load_embeddings
+
+            if len(self._text) > MAX_NEAR_BYTES:
+                raise TomworldError(
+                    f"`corpus`: near matches take {MAX_NEAR_BYTES >> 20} MB at most"
+                )
+            files = (line.decode().split() for line in self._text.split(b"\n"))
+            self.near = NearMatches(files, load_embeddings())
 
     def holds(self, words: Words) -> bool:
         text, wanted = self._text, _spaced(words)
         index = bisect_left(self._suffixes, wanted, key=lambda at: text[at : at + len(wanted)])
         return index < len(text) and text.startswith(wanted, self._suffixes[index])
 
-    def creativity_index(self, text: str) -> float:
+    def creativity_index(self, text: str, *, near: bool = False) -> float:
         """The sum over L of the share of words in no n-gram of L or more that the corpus holds.
 
-        The measure is from Lu et al., "AI as Humanity's Salieri" (2024), in its verbatim form.
+        The measure is from Lu et al., "AI as Humanity's Salieri" (2024). With `near`,
+        near-verbatim matches count too.
         """
-        longest = self._longest_matches(words_of(text))
+        longest = self._longest_matches(words := words_of(text))
+        if near and self.near and words:
+            longest = list(map(max, longest, self.near.longest(words, LENGTHS)))
         return sum(fmean(n < length for n in longest) for length in LENGTHS) if longest else 0.0
 
     def _longest_matches(self, words: Words) -> list[int]:
@@ -103,6 +117,9 @@ def prose_figures(texts: Sequence[str], corpus: Corpus | None = None) -> dict[st
     figures = {"stories": len(texts), "self_bleu": self_bleu(texts)}
     if corpus and texts:
         figures["creativity_index"] = fmean(map(corpus.creativity_index, texts))
+        if corpus.near:
+            indices = (corpus.creativity_index(text, near=True) for text in texts)
+            figures["near_verbatim_index"] = fmean(indices)
     return {name: value and round(value, 4) for name, value in figures.items()}
 
 

@@ -63,6 +63,10 @@ class BeliefPuzzle(Puzzle):
     def rules(self) -> str:
         return rules_for(self.story.kinds)
 
+    @property
+    def acted(self) -> Story:
+        return self.story
+
     def questions(self) -> list[Question]:
         return ask(self.story, self.max_order)
 

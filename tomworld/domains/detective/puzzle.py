@@ -83,6 +83,10 @@ class Case(Puzzle):
     def rules(self) -> str:
         return _RULES
 
+    @property
+    def acted(self) -> Story:
+        return self.story_so_far
+
     def questions(self) -> list[Question]:
         options = tuple(sorted(self.suspects))
         other = ("Which guest knows something that only the culprit could know?",)

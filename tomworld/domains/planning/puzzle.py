@@ -49,6 +49,10 @@ class Task(Puzzle):
     def rules(self) -> str:
         return _RULES
 
+    @property
+    def acted(self) -> Story:
+        return self.start
+
     def questions(self) -> list[Question]:
         object, actor = self.goals[0].subject, self.actor
         where = self.start.scene.objects[object].place.container or ""

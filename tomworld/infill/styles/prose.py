@@ -1,4 +1,4 @@
-"""The prose style: goals, an opening, and a sentence or two for each step."""
+"""The prose style: an opening, and a sentence or two for each step."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,25 +6,11 @@ from functools import partial
 
 from tomworld.infill.brief import Brief, brief_for
 from tomworld.infill.cleanup import first_line, one_paragraph
-from tomworld.infill.prompts import Manuscript, goal_request, opening_request, prose_request
+from tomworld.infill.prompts import Manuscript, opening_request, prose_request
 from tomworld.infill.verifier.review import Review, verify
-from tomworld.infill.verifier.word_checks import sure_fault
 from tomworld.infill.writer import Passage, Task, Writer
 from tomworld.puzzles.names import Names
 from tomworld.puzzles.step import Step
-
-
-def write_goals(writer: Writer, script: Manuscript, names: Names) -> None:
-    """Goals colour the prompts and are not part of the text, so no judge reads them."""
-    for person in names.people:
-        brief = Brief(plain=script.who(person), names=names, needed=(person,), max_sentences=1)
-        task = Task(
-            partial(goal_request, script, person),
-            partial(_screened, brief),
-            trim=first_line,
-        )
-        if goal := writer.write([task], "goal", person).text:
-            script.goals[person] = goal
 
 
 def opening(writer: Writer, script: Manuscript, step: Step, names: Names, premise: str) -> Passage:
@@ -57,7 +43,7 @@ def retold(
 ) -> Passage:
     tasks = [
         Task(
-            partial(prose_request, script, brief, writer.is_small),
+            partial(prose_request, script, step, brief, writer.is_small),
             partial(_verified_as_new, writer, brief),
             brief.kept,
             _trim(writer),
@@ -74,10 +60,6 @@ def _verified_as_new(writer: Writer, brief: Brief, text: str) -> Review:
     if text == brief.plain:
         return Review("it only copies the event, and needs some colour")
     return verify(text, brief, writer.judge)
-
-
-def _screened(brief: Brief, text: str) -> Review:
-    return Review(sure_fault(text, brief))
 
 
 def _trim(writer: Writer) -> Callable[[str], str]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from string import ascii_uppercase
 from typing import Protocol, overload
 
 from tomworld.errors import ModelError, TomworldError
-from tomworld.grading import read_choice
+from tomworld.grading import after_thinking, read_choice
+from tomworld.infill.cleanup import numbered, tidied
 from tomworld.models import Client, Meter, Model, Reply, Request, Settings, load_model
 from tomworld.models.embedded.source import find_source
 from tomworld.models.embedded.store import converted, is_entailment_folder
@@ -21,6 +23,7 @@ SUPPORTED = 0.5
 """An account that is less likely than this to follow from the passage is not chosen."""
 UNREADABLE = "(no readable choice)"
 _NONE = "None of these"
+_CLOSELY = "Read closely. Go only by what a passage says or plainly implies."
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +91,22 @@ class ReadingJudge:
     def choose(self, passage: str, choices: Sequence[Choice]) -> list[str | None]:
         replies = self.client.complete([_lettered(passage, choice) for choice in choices])
         return [self._read(reply, choice) for reply, choice in zip(replies, choices, strict=True)]
+
+    def choose_at_once(
+        self, passages: Sequence[tuple[str, Sequence[Choice]]]
+    ) -> list[list[str | None]]:
+        """One call for all the choices about several passages."""
+        parts, numbers = [], count(1)
+        for passage, choices in passages:
+            parts.append(f"<passage>\n{passage}\n</passage>")
+            parts += [f"Question {next(numbers)}: {_listed(choice)}" for choice in choices]
+        form = 'Give one line for each question, with its number and one letter, as in "1. A".'
+        lead = f"{_CLOSELY} Each question is about the passage before it, and no other."
+        request = Request("\n\n".join([lead, *parts, form]), length=6 * next(numbers))
+        [reply] = self.client.complete([request])
+        lines = numbered(tidied(after_thinking(reply.text), "", keep_numbers=True))
+        replies = (Reply(lines.get(number, "")) for number in count(1))
+        return [[self._read(next(replies), c) for c in choices] for _, choices in passages]
 
     def _read(self, reply: Reply, choice: Choice) -> str | None:
         letters = _letters(choice)
@@ -158,12 +177,14 @@ def _letters(choice: Choice) -> tuple[str, ...]:
     return tuple(ascii_uppercase[: len(choice.accounts) + 1])
 
 
+def _listed(choice: Choice) -> str:
+    accounts = zip(_letters(choice), [*choice.accounts, f"{_NONE}."], strict=True)
+    return "\n".join([choice.question, *(f"{letter}. {account}" for letter, account in accounts)])
+
+
 def _lettered(passage: str, choice: Choice) -> Request:
-    letters, accounts = _letters(choice), [*choice.accounts, f"{_NONE}."]
-    listed = "\n".join(f"{letter}. {a}" for letter, a in zip(letters, accounts, strict=True))
     return Request(
         "Read this passage closely. Go only by what it says or plainly implies.\n\n"
-        f"<passage>\n{passage}\n</passage>\n\n"
-        f"{choice.question}\n{listed}\nAnswer with one letter.",
-        options=letters,
+        f"<passage>\n{passage}\n</passage>\n\n{_listed(choice)}\nAnswer with one letter.",
+        options=_letters(choice),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tomworld.errors import ModelError
 from tomworld.infill.brief import Brief
-from tomworld.infill.verifier.judges import UNREADABLE, Choice, Judge
+from tomworld.infill.verifier.judges import UNREADABLE, Choice, Judge, ReadingJudge
 from tomworld.infill.verifier.word_checks import faults_in, sure_fault
 from tomworld.puzzles.step import Check
 from tomworld.seeds import digest
@@ -50,6 +50,24 @@ def verify(passage: str, brief: Brief, judge: Judge, reported: str = "") -> Revi
     return Review(second.fault, first.judgements + second.judgements)
 
 
+def verify_all(passages: Sequence[tuple[str, Brief]], judge: Judge) -> list[Review]:
+    """A chat model is asked about them all in one call."""
+    if not isinstance(judge, ReadingJudge):
+        return [verify(passage, brief, judge) for passage, brief in passages]
+    reviews, asked = {}, {}
+    for number, (passage, brief) in enumerate(passages):
+        doubts = [str(fault) for fault in dict.fromkeys(faults_in(passage, brief))]
+        if fault := sure_fault(passage, brief) or (doubts[MAX_DOUBTS:] and doubts[0]):
+            reviews[number] = Review(fault)
+        else:
+            objections = [no_objection(brief.plain, doubts)] if doubts else []
+            asked[number] = [*objections, *checks_for(brief, judge)]
+    questions = [(passages[n][0], [*map(_blind, checks)]) for n, checks in asked.items()]
+    for number, chosen in zip(asked, judge.choose_at_once(questions) if asked else (), strict=True):
+        reviews[number] = _review(asked[number], chosen)
+    return [reviews[number] for number in range(len(passages))]
+
+
 def screened(passage: str, brief: Brief, judge: Judge, meant: str) -> Review:
     """The free checks. Their doubts stand unless a judge that reasons clears them."""
     faults = list(dict.fromkeys(faults_in(passage, brief)))
@@ -72,6 +90,10 @@ def read_back(passage: str, checks: Sequence[Check], judge: Judge) -> Review:
     chosen = judge.choose(passage, [_blind(check) for check in checks])
     if len(chosen) != len(checks):
         raise ModelError(f"{judge.name} must return one account, or None, for each choice")
+    return _review(checks, chosen)
+
+
+def _review(checks: Sequence[Check], chosen: Sequence[str | None]) -> Review:
     judgements = tuple(
         Judgement(c.aspect, c.true, pick) for c, pick in zip(checks, chosen, strict=True)
     )

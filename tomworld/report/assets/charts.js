@@ -25,9 +25,9 @@ function gauge(score, colour, name = "") {
 }
 
 /** The heading of a column of gauges. */
-function scale() {
+function scale(headings) {
   const levels = el("div", { class: "levels" }, ["0", "50", "100%"].map((level) => span("", level)));
-  return el("div", { class: "group scale" }, span(""), el("div", { class: "marks" }, levels, span("size", "right"), span("size", "asked")));
+  return el("div", { class: "group scale" }, span(""), el("div", { class: "marks" }, levels, headings.map((heading) => span("size", heading))));
 }
 
 /** Parts are [label, number, colour]. */
@@ -45,8 +45,11 @@ function ticks(most) {
   return Array.from({ length: Math.floor(most / step) + 1 }, (_, n) => n * step);
 }
 
-/** Axes from 0 to `most` and from 0 to 100%. `draw(x, y)` gives the marks. */
-function plot({ most, across, up, width = 520, height = 250 }, draw) {
+/** Axes from 0 to `most` and from 0 to 100%. `draw(x, y)` gives the marks.
+ *  It is no wider than the window, where its labels would shrink. */
+function plot({ most, across, up, width: widest = 520, height: tallest = 250 }, draw) {
+  const width = Math.min(widest, innerWidth - 60);
+  const height = Math.min(tallest, Math.max(width * 0.6, 220));
   const x = (value) => 52 + (value / Math.max(most, 1)) * (width - 70);
   const y = (value) => height - 40 - value * (height - 52);
   const text = (words, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, words);

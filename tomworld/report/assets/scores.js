@@ -1,4 +1,4 @@
-// The tabs that hold figures: scores, search and sets.
+// The scores of runs.
 
 const MATCHES = [
   ["reality", "var(--false)"],
@@ -12,46 +12,58 @@ const BELIEFS = ["control", "true belief", "false belief", "other"];
 const scoreText = (score) =>
   score?.accuracy == null ? "–" : span("score", el("b", {}, percent(score.accuracy)), " ", span("note", range(score)));
 
+const STEP_KINDS = [
+  ["fully right", "var(--good)"],
+  ["restoration", "var(--c5)"],
+  ["local error", "var(--false)"],
+  ["propagated error", "var(--c1)"],
+];
+
 function scoresTab() {
-  const shown = new Set(DATA.runs.slice(0, 4));
-  const charts = el("div", {});
-  const draw = () => {
-    const runs = DATA.runs.filter((run) => shown.has(run));
+  const node = el("div", {});
+  function follow(params) {
+    const numbers = params.has("runs") ? params.getAll("runs") : ["1", "2", "3", "4"];
+    const runs = DATA.runs.filter((run) => numbers.includes(String(run.index + 1)));
+    const toggle = (run) => () => {
+      const chosen = DATA.runs.filter((one) => runs.includes(one) !== (one === run));
+      go({ runs: chosen.length ? chosen.map((one) => one.index + 1) : "none" });
+    };
+    const chooser = (run) =>
+      el("label", {}, el("input", { type: "checkbox", "data-key": `run ${run.index}`, checked: runs.includes(run), onchange: toggle(run) }), runName(run));
     put(
-      charts,
+      node,
+      runsCard(chooser),
       el("div", { class: "cards" }, Object.keys(DATA.titles).map((name) => breakdownCard(name, runs))),
-      el("div", { class: "pair" }, decayCard(runs), matchCard(runs)),
+      el("div", { class: "pair" }, decayCard(runs), matchCard(runs), stepsCard(runs)),
+      transferCard(),
     );
-  };
-  const toggle = (run) => (event) => {
-    shown[event.target.checked ? "add" : "delete"](run);
-    draw();
-  };
-  const chooser = (run) =>
-    el("label", {}, el("input", { type: "checkbox", checked: shown.has(run), onchange: toggle(run) }), runName(run));
-  draw();
-  return [runsCard(chooser), charts, transferCard()];
+  }
+  return { node, follow };
 }
+
+/** A score that leads to the wrong answers behind it. */
+const toWrong = (run, score, filters = {}) => toStories({ run: run.index + 1, verdict: score?.wrong ? "wrong" : null, ...filters }, {}, scoreText(score));
 
 function runsCard(chooser) {
   const rows = DATA.runs.map((run) => [
     chooser(run),
-    [run.model, note([run.solver, run.data, run.narrated && "narrated"].filter(Boolean).join(" · "))],
-    scoreText(run),
-    gauge(run, colourOf(run.index)),
+    [run.model, note([run.solver, run.data, run.narrated && "narrated", !run.rules && "no rules", run.reasoning_effort, run.temperature != null && `temperature ${run.temperature}`].filter(Boolean).join(" · "))],
+    toWrong(run, run),
     percent(run.chance),
-    scoreText(new Map(run.breakdowns.belief).get("false belief")),
+    new Map(run.breakdowns.belief).has("false belief") ? toWrong(run, new Map(run.breakdowns.belief).get("false belief"), { belief: "false belief" }) : "–",
+    scoreText(run.consistency),
     [number(run.questions), run.pending > 0 && run.solver !== "search" && note(`${number(run.pending)} to go`)],
     number(run.unreadable),
-    el("span", { title: Object.keys(run.skipped_because).join("; ") }, number(run.skipped)),
+    [number(run.skipped), note(Object.keys(run.skipped_because).join("; "))],
     `${number(run.prompt_tokens)} / ${number(run.completion_tokens)}`,
   ]);
-  const headings = ["Run", "Model", "Right", "", "Chance", "False beliefs", "Asked", "Unreadable", "Skipped", "Tokens in / out"];
+  const headings = ["Run", "Model", "Right (95%)", "Chance", "False beliefs", "Consistency", "Asked", "Unreadable", "Skipped", "Tokens in / out"];
   return card(
     "Runs",
     table(headings, rows),
     note(
-      "A dot is accuracy over the readable replies, its band the 95% interval clustered by story, and a tick chance. ",
+      "Accuracy is over the readable replies, and its 95% interval is clustered by story. Consistency is the share of facts on which every question is right. ",
+      "Below, a dot is accuracy, its band the interval, and a tick chance. Each score leads to the stories behind it. ",
       DATA.runs.some((run) => run.solver === "search") &&
         "A “search” row holds the replies that its stories were chosen by, so it understates the model.",
     ),
@@ -63,17 +75,19 @@ function breakdownCard(name, runs) {
   const groups = distinct(scores.flatMap((found) => [...found.keys()]));
   groups.sort(name === "belief" ? (a, b) => BELIEFS.indexOf(a) - BELIEFS.indexOf(b) : byValue);
   if (groups.length < (name === "belief" ? 1 : 2)) return null;
-  const mark = (score, run) =>
-    score && [gauge(score, colourOf(run.index), run.name), span("value", percent(score.accuracy)), span("size", number(score.questions))];
+  const mark = (score, run, group) =>
+    score &&
+    toStories(
+      { run: run.index + 1, group: `${name}:${group}` },
+      { class: "marks" },
+      gauge(score, colourOf(run.index), runLabel(run)),
+      span("value", percent(score.accuracy)),
+      [score.interval ? range(score) : "–", percent(score.chance), number(score.questions)].map((figure) => span("size", figure)),
+    );
   const rows = groups.map((group) =>
-    el(
-      "div",
-      { class: "group" },
-      span("label", group),
-      el("div", { class: "marks" }, runs.map((run, at) => mark(scores[at].get(group), run))),
-    ),
+    el("div", { class: "group" }, span("label", group), el("div", {}, runs.map((run, at) => mark(scores[at].get(group), run, group)))),
   );
-  return card(DATA.titles[name], scale(), rows);
+  return card(DATA.titles[name], scale(["right", "95%", "chance", "asked"]), rows, note(DATA.meanings[name]));
 }
 
 function decayCard(runs) {
@@ -94,22 +108,34 @@ function decayCard(runs) {
         ]),
       ];
     });
-  const fit = ({ name, decay }) => `${name}: ε = ${decay.epsilon.toFixed(2)} (${decay.interval.map((end) => end.toFixed(2)).join("–")})`;
+  const fit = (run) => `${runLabel(run)}: ε = ${run.decay.epsilon.toFixed(2)} (${run.decay.interval.map((end) => end.toFixed(2)).join("–")})`;
   return card(
     "Accuracy as a belief changes",
     plot({ most, across: "steps that change the belief, n", up: "right" }, marks),
     legend(fitted.map((run) => [fit(run), colourOf(run.index)])),
-    note("Each curve is the likeliest (1 − ε)ⁿ."),
+    note("Each curve is the likeliest (1 − ε)ⁿ, where ε is the chance of losing track at each change."),
   );
 }
 
 function matchCard(runs) {
   const rows = runs.filter((run) => run.wrong).map((run) => {
     const parts = MATCHES.map(([match, colour]) => [match, run.wrong_answers_match[match], colour]);
-    const words = parts.filter(([, size]) => size).map(([match, size]) => `${match} ${percent(size / run.wrong)}`);
-    return el("div", { class: "matches" }, el("div", {}, runName(run)), stack(parts, run.wrong), note(`${number(run.wrong)} wrong: ${words.join(", ")}`));
+    const words = parts.filter(([, size]) => size).map(([match, size]) => toStories({ run: run.index + 1, match }, {}, `${match} ${percent(size / run.wrong)}`));
+    return el("div", { class: "matches" }, el("div", {}, runName(run)), stack(parts, run.wrong), el("p", { class: "legend" }, `${number(run.wrong)} wrong:`, words));
   });
   return rows.length > 0 && card("Whose view a wrong answer matches", rows, legend(MATCHES));
+}
+
+function stepsCard(runs) {
+  const row = (run) => ([depth, kinds]) => {
+    const parts = STEP_KINDS.map(([kind, colour]) => [kind, kinds[kind], colour]);
+    const links = parts.filter(([, size]) => size).map(([kind, size]) => toStories({ run: run.index + 1, steps: kind }, {}, `${kind} ${number(size)}`));
+    const total = parts.reduce((sum, [, size]) => sum + size, 0);
+    return el("div", { class: "matches" }, el("div", {}, runName(run), `, depth ${depth}`), stack(parts, total), el("p", { class: "legend" }, links));
+  };
+  const rows = runs.flatMap((run) => Object.entries(run.steps ?? {}).map(row(run)));
+  const meaning = "A local error has right inputs. A propagated error has a wrong one. A restoration is right in spite of an earlier error.";
+  return rows.length > 0 && card("Steps of reasoning, by depth", rows, legend(STEP_KINDS), note(meaning));
 }
 
 function transferCard() {
@@ -126,36 +152,3 @@ function transferCard() {
   );
 }
 
-function searchTab() {
-  const most = Math.max(...DATA.searches.map((search) => search.mean.at(-1)[0]));
-  const marks = (x, y) => {
-    const drawn = (points, at, kind) => line(stairs(points.map(([n, best]) => [x(n), y(best)])), colourOf(at), kind);
-    return [
-      DATA.searches.map((search, at) => search.each.map((points) => drawn(points, at, "faint"))),
-      DATA.searches.map((search, at) => drawn(search.mean, at, "curve")),
-    ];
-  };
-  const label = (search) => `${search.strategy} against ${search.model} (${count(search.searches, "search", "searches")})`;
-  return card(
-    "Search progress against calls",
-    plot({ most, across: "questions put to the model", up: "accuracy on the hardest story so far", width: 1100, height: 400 }, marks),
-    legend(DATA.searches.map((search, at) => [label(search), colourOf(at)])),
-    note("Lower is harder. A bold line is the mean of its searches, and a faint line is one search. A line rises where a confirmed story takes the place of one that is not."),
-  );
-}
-
-function setsTab() {
-  const bars = (set, name) =>
-    set.counts[name].map(([group, size]) =>
-      el(
-        "div",
-        { class: "group" },
-        span("label", group),
-        el("div", { class: "marks" }, stack([[group, size, "var(--c0)"]], set.questions), span("value", percent(size / set.questions)), span("size", number(size))),
-      ),
-    );
-  return DATA.sets.map((set) => [
-    el("h2", {}, set.name, " ", span("note", `${count(set.stories, "story", "stories")}, ${count(set.questions, "question")}`)),
-    el("div", { class: "cards" }, Object.entries(DATA.titles).map(([name, title]) => set.counts[name]?.length > 0 && card(title, bars(set, name)))),
-  ]);
-}

@@ -37,12 +37,12 @@ function stage(timeline, step, chain) {
   const objectsAt = (room, container) =>
     objects.filter((name) => view.objects.get(name)?.[0] === room && view.objects.get(name)[1] === container).map(object);
   const container = ([name, room]) =>
-    el("div", { class: `container ${open.includes(name) ? "open" : ""}` }, el("h5", {}, name, open.includes(name) && " (open)"), objectsAt(room, name));
+    el("div", { class: `container ${open.includes(name) ? "open" : ""}` }, el("div", { class: "name" }, name, open.includes(name) && " (open)"), objectsAt(room, name));
   const room = (name) =>
     el(
       "div",
       { class: "room" },
-      el("h4", {}, name),
+      el("h3", {}, name),
       el("div", { class: "row" }, people.filter((who) => view.people.get(who) === name).map(person), objectsAt(name, null)),
       el("div", { class: "containers" }, parts[now.containers].filter(([, home]) => home === name).map(container)),
     );
