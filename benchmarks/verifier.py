@@ -26,8 +26,15 @@ ERRORS = (
     "lost_secrecy",
     "added_move",
     "added_witness",
+    "wrong_preposition",
+    "altered_name",
+    "wrong_pronoun",
+    "wrong_order",
+    "other",
 )
-PER_ERROR = {"held_out": 40, "development": 50}
+WRITTEN_OUT = ERRORS[6:]
+"""Kinds whose passages are in the file, as "kind/scene: passage"."""
+PER_ERROR = {"held_out": 20, "development": 50}
 SECRECY, DIRECTION = re.compile(r"\[(.*?)\]"), re.compile(r"<(.*?)>")
 PARTNER = {"move_peek": "C", "move_distracted": "B", "tell_private": "B", "tell_phone": "C"}
 PARTNER |= {"lie": "C", "chat_private": "B", "chat_peek": "C"}
@@ -109,11 +116,14 @@ def cases(name):
     text = (Path(__file__).parent / "planted" / f"{name}.txt").read_text(encoding="utf-8")
     lines = [line.split(": ", 1) for line in text.splitlines()]
     clauses = {kind: [rest for key, rest in lines if key == kind] for kind in ERRORS}
-    passages = [(scene, rest) for scene, rest in lines if scene not in ERRORS]
+    passages = [(scene, rest) for scene, rest in lines if scene.split("/")[0] not in ERRORS]
     for kind in ("correct", *ERRORS):
         random = random_for(name, kind)
-        made = [(s, v) for s, template in passages for v in variants(kind, s, template, clauses)]
-        if kind != "correct":
+        if kind in WRITTEN_OUT:
+            made = [(key.split("/")[1], rest) for key, rest in lines if key.startswith(f"{kind}/")]
+        else:
+            made = [(s, v) for s, words in passages for v in variants(kind, s, words, clauses)]
+        if kind not in ("correct", *WRITTEN_OUT):
             random.shuffle(made)
             made = (made * 2)[: PER_ERROR[name]]  # A passage that comes twice has another cast.
         for scene, template in made:
@@ -141,7 +151,8 @@ def main():
     print(f"Rejected by {judge.name}, on {options.set}:\n")
     print("| Passages | Count | Free checks alone | Judge alone | Both |\n|---|---|---|---|---|")
     for row in (*ERRORS, "all errors", "correct"):
-        total = counts[row, "all"]
+        if not (total := counts[row, "all"]):
+            continue
         shares = " | ".join(f"{counts[row, c] / total:.1%}" for c in ("free", "judge", "both"))
         print(f"| {row.replace('_', ' ')} | {total} | {shares} |")
     print(f"\n{judge.client.usage}; {time.process_time() - started:.0f} s of CPU")

@@ -36,10 +36,11 @@ MIX = [
     (2, replace(OPEN, people=3, rooms=2, max_actions=9)),
     (2, replace(OPEN, people=3, moves=2, containers=3, max_actions=9)),
     (2, replace(OPEN, people=4, moves=3, containers=4, max_actions=11, max_order=3)),
-    (1, replace(OPEN, people=5, moves=4, containers=4, max_actions=14, max_order=4)),
+    (1, replace(OPEN, people=5, moves=4, containers=4, max_actions=14, max_order=3)),
     (1, replace(OPEN, people=2, moves=2, open_share=0, max_actions=7)),
 ]
-"""Weights and settings. Most stories are short, as a small model learns most from those."""
+"""Weights and settings. Most stories are short, as a small model learns most from those.
+None goes past order 3, so that Hi-ToM's order 4 is new to the model."""
 
 
 def from_tomworld(examples: int, seed: int) -> list[Lesson]:
@@ -65,9 +66,9 @@ def _lesson(record: Record, spare: list[str], random: Random) -> Lesson:
         return []
     other, question, again = found
     asked = [(record.story, question), (other, again)]
-    beliefs = [q for q in questions if q.chain and q is not question]
+    beliefs = [q for q in questions if q.false_belief and q is not question]
     controls = [q for q in questions if not q.chain]
-    for group, share in ((beliefs, 0.6), (controls, 0.35)):
+    for group, share in ((beliefs, 0.7), (controls, 0.4)):
         if group and random.random() < share:
             asked.append((record.story, random.choice(group)))
 

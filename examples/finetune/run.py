@@ -1,4 +1,4 @@
-"""Fine-tunes flan-t5-small on tomworld's stories, and scores it on two public sets."""
+"""Fine-tunes flan-t5-small on tomworld's stories, and scores it on public sets."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -15,9 +15,10 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--out", type=Path, required=True, help="a folder for models and scores")
     parser.add_argument("--tomi", type=Path, help="ToMi's val.txt, to score on")
     parser.add_argument("--hitom", type=Path, help="Hi-ToM's JSON, to score on")
+    parser.add_argument("--bigtom", type=Path, help="BigToM's CSV, to score on")
     parser.add_argument("--exploretom", type=Path, help="ExploreToM's sample, to train a rival on")
-    parser.add_argument("--examples", type=int, default=3500, help="for each model")
-    parser.add_argument("--stories", type=int, default=200, help="of ToMi, to score on")
+    parser.add_argument("--examples", type=int, default=8000, help="for each model")
+    parser.add_argument("--stories", type=int, default=200, help="of ToMi and BigToM, to score on")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -41,6 +42,9 @@ def main(given: Namespace) -> None:
         sets["ToMi"] = scoring.tomi(given.tomi, given.stories, given.development)
     if given.hitom and not given.development:
         sets["Hi-ToM"] = scoring.hitom(given.hitom)
+        sets["Hi-ToM, order 4"] = scoring.deepest(sets["Hi-ToM"])
+    if given.bigtom and not given.development:
+        sets["BigToM"] = scoring.bigtom(given.bigtom, given.stories)
     courses = {"tomworld": lessons.from_tomworld(given.examples, given.seed)}
     if given.exploretom:
         courses["ExploreToM"] = lessons.from_exploretom(

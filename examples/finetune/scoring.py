@@ -1,8 +1,10 @@
 """The public questions that the models are scored on, and the table of results."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tomworld.evaluate import evaluate, summarise
+from tomworld.evaluate.stories import select
 from tomworld.importers import import_records
 from tomworld.models import Settings
 from tomworld.puzzles.record import Record
@@ -24,6 +26,16 @@ def hitom(path: Path) -> list[Record]:
     return list(
         {record.text: record for record in records if not record.story.kinds - {"move"}}.values()
     )
+
+
+def deepest(records: list[Record]) -> list[Record]:
+    """Their questions of order 4 alone."""
+    thinned = (replace(r, questions=[q for q in r.questions if q.order == 4]) for r in records)
+    return [record for record in thinned if record.questions]
+
+
+def bigtom(path: Path, stories: int) -> list[Record]:
+    return select(import_records(path, "bigtom"), stories, None, None, 0)
 
 
 def score(records: list[Record], model: str, threads: int) -> list[str]:

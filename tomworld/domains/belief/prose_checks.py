@@ -44,7 +44,8 @@ def aside_checks(step: Moment) -> Iterator[Check]:
         missed = f"{person} missed what happened."
         yield check("perception", f"{person} {saw} what happened.", missed)
         if all(path[-1] != person for path in action.noticed):
-            yield check("secrecy", f"{person} went unnoticed.", f"Someone noticed {person}.")
+            doing = f"that {person} was {'watching' if saw == 'watched' else 'listening'}"
+            yield check("secrecy", f"{actor} did not know {doing}.", f"{actor} knew {doing}.")
     for first, second, *_ in action.noticed:
         reverse = [f"{second} noticed {first}."] * all(
             p[:2] != (second, first) for p in action.noticed
@@ -82,7 +83,10 @@ def _enter(action: Enter, before: Moment, other: str) -> Iterator[Check]:
     yield check("event", f"{person} entered the {room}.", f"{person} left the {room}.")
     if left:
         yield check("origin", f"{person} left the {left}.", f"{person} entered the {left}.")
-    yield check("addition", None, f"{person} left the {room}.", *_handled(person, before))
+    # Where one room is left, an entailment model takes any room to be.
+    leaving = [] if left else [f"{person} left the {room}."]
+    if additions := [*leaving, *_handled(person, before)]:
+        yield check("addition", None, *additions)
 
 
 def _leave(action: Leave, before: Moment, other: str) -> Iterator[Check]:
@@ -114,7 +118,7 @@ def _move(action: Move, before: Moment, other: str) -> Iterator[Check]:
     undone = f"{person} took {thing} out of the {to}."
     if origin:
         yield check("origin", f"{person} took {thing} from the {origin}.", undone)
-    yield check("addition", None, undone, _left(person), *_left_open(to, before))
+    yield check("addition", None, *[undone] * (not origin), _left(person), *_left_open(to, before))
 
 
 def _carry(action: Carry, before: Moment, other: str) -> Iterator[Check]:
@@ -126,7 +130,6 @@ def _carry(action: Carry, before: Moment, other: str) -> Iterator[Check]:
         back = f"{person} put {thing} {inside(origin)}."
         yield check("origin", f"{person} took {thing} from the {origin}.", back)
     yield check("detail", f"{person} put {thing} in the open.", f"{person} hid {thing}.")
-    yield check("addition", None, f"{person} left the {room}.")
 
 
 def _change(action: Change, before: Moment, other: str) -> Iterator[Check]:

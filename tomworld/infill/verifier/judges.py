@@ -21,6 +21,8 @@ from tomworld.models.readability import UnreadableGuard
 DEFAULT_JUDGE = "local/facebook/bart-large-mnli"
 SUPPORTED = 0.5
 """An account that is less likely than this to follow from the passage is not chosen."""
+_LEAST_SUPPORT, _CLEAR_LEAD = 0.05, 5
+"""Where one account is expected, a weak one is chosen if it leads the others by that factor."""
 UNREADABLE = "(no readable choice)"
 _NONE = "None of these"
 _CLOSELY = "Read closely. Go only by what a passage says or plainly implies."
@@ -31,6 +33,8 @@ class Choice:
     question: str
     accounts: tuple[str, ...]
     """Statements in no telling order. At most one is true, and it may be that none is."""
+    is_expected: bool = False
+    """Whether one of them holds of a faithful passage."""
 
 
 class Judge(Protocol):
@@ -75,8 +79,7 @@ class EntailmentJudge:
         accounts = tuple(sorted({account for choice in choices for account in choice.accounts}))
         score = _by_entailment if self._is_trained_for_it else _by_yes_or_no
         support = score(self.client, passage, accounts) if accounts else {}
-        best = (max(choice.accounts, key=support.__getitem__) for choice in choices)
-        return [account if support[account] > SUPPORTED else None for account in best]
+        return [_likeliest(choice, support) for choice in choices]
 
 
 class ReadingJudge:
@@ -156,6 +159,14 @@ def loaded(narrator: str | Model, judge: str | Model | Judge) -> Iterator[tuple[
 def is_small(model: Model) -> bool:
     """Embedded models get short prompts with one job each."""
     return model.name.startswith("local/")
+
+
+def _likeliest(choice: Choice, support: dict[str, float]) -> str | None:
+    best, *others = sorted(choice.accounts, key=support.__getitem__, reverse=True)
+    needed = SUPPORTED
+    if choice.is_expected and others:
+        needed = min(needed, max(_LEAST_SUPPORT, _CLEAR_LEAD * support[others[0]]))
+    return best if support[best] > needed else None
 
 
 def _by_entailment(client: Client, passage: str, accounts: tuple[str, ...]) -> dict[str, float]:

@@ -103,7 +103,7 @@ def _review(checks: Sequence[Check], chosen: Sequence[str | None]) -> Review:
 def _blind(check: Check) -> Choice:
     """In an order that depends on the words alone."""
     accounts = [*check.altered, *([check.true] if check.true else [])]
-    return Choice(check.question, tuple(sorted(accounts, key=digest)))
+    return Choice(check.question, tuple(sorted(accounts, key=digest)), check.true is not None)
 
 
 def nothing_else(plain: str) -> Check:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tomworld.english import inside
 from tomworld.infill import small_prompts
 from tomworld.infill.brief import Brief
 from tomworld.infill.verifier.word_rules import Doubt, rule_faults, words
@@ -15,6 +16,10 @@ _NOTE = words(
     r"(note|event|passage|sentence|rewrite|story|output|answer|retelling|goal):|as an ai|"
     r"(this|the|next|following) (passage|sentence|retelling|prompt|narrator|narrative|reader)|"
     r"i hope this|let me know if|i (cannot|can['’]t) (help|assist|write)|^(sure|certainly|okay)[,!]"
+)
+_ELSEWHERE = (
+    r"on|onto|upon|atop|on top of|under|underneath|beneath|below|above|behind|beside|near|"
+    r"next to|against|in front of|outside|towards?|past"
 )
 _NOT_STORY = "it holds a note or markup, and must be story text alone"
 _MARKUP = re.compile(r"[\[\]{}<>*#`|_()\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -37,6 +42,7 @@ def faults_in(passage: str, brief: Brief) -> Iterator[str]:
     names, masked = brief.names, brief.names.masked(passage)
     yield from _form_faults(passage, brief)
     yield from _name_faults(passage, brief)
+    yield from _altered_things(passage, brief)
     if brief.barred and (found := brief.barred.search(masked)):
         yield f'the word "{found[0]}" states what must only be implied'
     yield from rule_faults(masked, names.masked(brief.plain), spoken=brief.spoken)
@@ -58,6 +64,19 @@ def _form_faults(passage: str, brief: Brief) -> Iterator[str]:
     too_many = len(_SENTENCE_END.findall(text)) > brief.max_sentences
     if too_many or len(text.split()) > MAX_SENTENCE_WORDS * brief.max_sentences:
         yield f"it is too long for {brief.max_sentences} sentences"
+
+
+def _altered_things(passage: str, brief: Brief) -> Iterator[str]:
+    """An entailment model takes "on the box" for "in the box", and a "hat-box" for the box."""
+    for name in (name for name in brief.needed if name in brief.names.things):
+        thing = re.escape(name)
+        if found := re.search(rf"\w+-{thing}\b|\b{thing}-\w+", passage, re.IGNORECASE):
+            yield f'it must call it "{name}", and not "{found[0]}"'
+        for found in words(rf"({_ELSEWHERE}) the {thing}").finditer(passage):
+            is_surface = found[1].lower() in ("on", "onto") and inside(name).startswith("on")
+            is_place = words(rf"(in|to|from|entered|left) the {thing}").search(brief.plain)
+            if is_place and not is_surface and found[0].lower() not in brief.plain.lower():
+                yield Doubt(f'it says "{found[0]}", which is another place')
 
 
 def _name_faults(passage: str, brief: Brief) -> Iterator[str]:

@@ -68,7 +68,7 @@ BARRED = (
     WordRule(
         "that someone arrives",
         r"entered|carried",
-        rf"enter(ed|s|ing)?|arriv\w+|({_GO}|came) (in|into|back|through)",
+        rf"enter(ed|s|ing)?|arriv\w+|(?<!<t> and )({_GO}|came) (in|into|back|through)",
     ),
     WordRule(
         "that something is moved",
@@ -132,7 +132,7 @@ _DESTINATIONS = (
     rf"(\w+ed|went|ran|took|strode)( [\w<>]+){{0,3}}? (into|towards?|to) {_PLACE}",
 )
 _STAYING = r"sat|sit(s|ting)|stay\w*|remain\w*|linger\w*|return\w*"
-_NO_PLACE = r"open|room|place|side|floor|door|air|task|day|work|sound|whole|entire"
+_NO_PLACE = r"open|room|place|side|corner|floor|door|air|task|day|work|sound|whole|entire"
 
 
 def rule_faults(passage: str, plain: str, *, spoken: bool = False) -> Iterator[str]:
