@@ -27,6 +27,7 @@ from tomworld.search.state import Search
 from tomworld.seeds import random_for
 
 LANES = 16
+STORY_FLAGS = ("actions", "max_order", "facts", "phrasing")
 
 
 class RandomQuestions(FailureSearch):
@@ -87,6 +88,8 @@ def main():
     parser.add_argument("--domain", default="belief")
     parser.add_argument("--actions", default="move,info")
     parser.add_argument("--max-order", type=int, default=2)
+    parser.add_argument("--facts")
+    parser.add_argument("--phrasing")
     parser.add_argument("--no-rules", dest="rules", action="store_false")
     parser.add_argument("--strategies", default="guided,random")
     parser.add_argument("--seeds", type=int, default=3)
@@ -97,7 +100,7 @@ def main():
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     if flags.model:
         is_belief = flags.domain == "belief"
-        options = {"actions": flags.actions, "max_order": flags.max_order} if is_belief else {}
+        options = {name: getattr(flags, name) for name in STORY_FLAGS if is_belief}
         with load_model(flags.model) as model:
             row(model.name, options, lambda _: nullcontext(model), flags)
         return

@@ -44,8 +44,7 @@ def aside_checks(step: Moment) -> Iterator[Check]:
         missed = f"{person} missed what happened."
         yield check("perception", f"{person} {saw} what happened.", missed)
         if all(path[-1] != person for path in action.noticed):
-            doing = f"that {person} was {'watching' if saw == 'watched' else 'listening'}"
-            yield check("secrecy", f"{actor} did not know {doing}.", f"{actor} knew {doing}.")
+            yield check("secrecy", f"{person} went unnoticed.", f"Someone noticed {person}.")
     for first, second, *_ in action.noticed:
         reverse = [f"{second} noticed {first}."] * all(
             p[:2] != (second, first) for p in action.noticed
