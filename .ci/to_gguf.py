@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 checkpoint as GGUF for llama-server: python to_gguf.py NAME FILE."""
+"""Writes a SmolLM2 or SmolLM3 checkpoint as GGUF for llama-server: python to_gguf.py NAME FILE."""
 
 import json
 import sys
@@ -22,13 +22,14 @@ def add_shape(writer, config):
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def add_tokenizer(writer, folder):
+def add_tokenizer(writer, folder, is_smollm3):
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    ids = tokenizer["model"]["vocab"]
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
-    control = {token["content"] for token in tokenizer["added_tokens"]}
+    control = {token["content"] for token in added if token["special"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre("smaug-bpe" if is_smollm3 else "smollm")
     writer.add_token_list(tokens)
     writer.add_token_types(
         [gguf.TokenType.CONTROL if token in control else gguf.TokenType.NORMAL for token in tokens]
@@ -45,7 +46,8 @@ def interleave(matrix, heads):
 def add_weights(writer, folder, config):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, tensor in load_file(folder / "model.safetensors").items():
+    shards = (load_file(file) for file in sorted(folder.glob("*.safetensors")))
+    for name, tensor in (pair for shard in shards for pair in shard.items()):
         if count := heads.get(name.split(".")[-2]):
             tensor = interleave(tensor, count)
         tensor = tensor.astype(np.float16 if tensor.ndim == 2 else np.float32)
@@ -53,12 +55,12 @@ def add_weights(writer, folder, config):
 
 
 def main(name, path):
-    files = ["config.json", "model.safetensors", "tokenizer*.json"]
+    files = ["config.json", "model*.safetensors", "tokenizer*.json", "chat_template.jinja"]
     folder = Path(snapshot_download(name, allow_patterns=files))
     config = json.loads((folder / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(path, "llama")
+    writer = gguf.GGUFWriter(path, config["model_type"])
     add_shape(writer, config)
-    add_tokenizer(writer, folder)
+    add_tokenizer(writer, folder, config["model_type"] == "smollm3")
     add_weights(writer, folder, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

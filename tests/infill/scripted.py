@@ -27,11 +27,19 @@ def event_in(prompt):
     return found and found[1]
 
 
+def retold(event):
+    return f"Presently, {event[0].lower() + event[1:] if event.startswith('The ') else event}"
+
+
 def faithful(prompt):
     if event := event_in(prompt):
-        return f"Presently, {event[0].lower() + event[1:] if event.startswith('The ') else event}"
-    if goal := re.search(r'starts "(.* wants to)"', prompt):
-        return f"{goal[1]} finish early."
+        return retold(event)
+    if events := re.findall(r"^Event (\d+): (.*)", prompt, re.MULTILINE):
+        return "\n".join(f"{n}. {retold(event)}" for n, event in events)
+    if "Plan the plot" in prompt:
+        people = re.findall(r"^- (\w+)", prompt.partition("Its events")[0], re.MULTILINE)
+        reasons = [f"{n}. for reason {n}" for n in re.findall(r"^(\d+)\. ", prompt, re.MULTILINE)]
+        return "\n".join([f"{person} wants to finish early." for person in people] + reasons)
     return "It was a grey morning."
 
 
@@ -75,6 +83,7 @@ class Believer:
 
 def told(story=STORY, narrator=None, judge=None, **options):
     narrator, judge = narrator or Narrator(), judge or Believer(story)
+    options.setdefault("scene", 1)
     return next(narrate([Record.of(story)], narrator=narrator, judge=judge, **options), None)
 
 

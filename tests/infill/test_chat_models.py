@@ -104,7 +104,7 @@ def test_speech_must_not_tell_others_what_the_rules_keep_from_them(action, passa
 
 def test_a_goal_is_not_read_as_an_event():
     goal = "Anne wants to leave early, before the Sunday guests arrive."
-    narrator = Narrator(lambda p: goal if '"Anne wants' in p else faithful(p))
+    narrator = Narrator(lambda p: goal if "Plan the plot" in p else faithful(p))
     assert told(narrator=narrator).extra["narration"]["goals"]["Anne"] == goal
 
 

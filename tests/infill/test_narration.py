@@ -30,7 +30,7 @@ def test_every_kind_of_step_can_be_narrated_and_nothing_else_changes():
         assert [p["rejected"] for p in passages if p["rejected"]] == []
         assert [s for p in passages for s in p["steps"]] == list(range(1, record.story.length + 1))
         spans = [made.extra["prose"][p["start"] : p["end"]] for p in passages]
-        assert " ".join(spans) == made.extra["prose"]
+        assert " ".join(spans) == made.extra["prose"].replace("\n\n", " ")
         assert spans[0] == f"It was a grey morning. {record.story.opening}".strip()
         assert replace(made, extra=record.extra) == record
         assert Record.from_dict(made.to_dict()).extra == made.extra
@@ -61,9 +61,10 @@ def test_a_retry_is_told_the_reason_and_is_a_new_sample():
     assert len(set(samples)) == len(samples)
 
 
-def test_a_step_that_the_judge_doubts_keeps_its_plain_words():
+def test_a_step_that_the_judge_doubts_falls_back_on_varied_words():
     passage = passage_of(told(judge=Believer(doubts=lambda text: "tin crate" in text)), 5)
-    assert (passage["narrated"], passage["text"]) == (False, STORY.sentences[4])
+    assert not passage["narrated"] and "Presently, Anne moved" not in passage["text"]
+    assert passage["text"] != STORY.sentences[4] and "tin crate" in passage["text"]
     assert "does not make clear" in passage["rejected"][0]["reason"]
 
 

@@ -57,7 +57,7 @@ def test_a_call_is_said_to_be_private_and_by_phone():
 )
 def test_a_conversation_that_changes_who_knows_what_is_refused(lines, reason):
     passage = passage_of(talking(lines), 6)
-    assert passage["text"] == LIE.sentences[5]
+    assert not passage["narrated"] and "Thanks" not in passage["text"]
     assert reason in passage["rejected"][0]["reason"]
 
 

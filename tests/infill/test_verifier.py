@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.infill.scripted import STORY, Believer, Narrator
 from tomworld.actions import Carry, Change, Enter, Leave, Look, Move, Story, Tell
-from tomworld.domains.belief.steps import names_of, step_for
+from tomworld.domains.belief.steps import names_of, step_for, steps_of
 from tomworld.infill import Choice, load_judge
 from tomworld.infill.brief import brief_for
 from tomworld.infill.cleanup import tidied
@@ -150,3 +150,16 @@ def test_the_default_judge_reads_direction_and_secrecy():
     ):
         assert screen(wrong, brief(5)) is None
         assert verify(wrong, brief(5), judge).fault
+
+
+@pytest.mark.parametrize(
+    ("passage", "fault"),
+    [
+        ("Smiling, Anne put the apple on the wooden box.", "another place"),
+        ("Anne put the apple in the half-wooden box.", "must call it"),
+        ("Anne, humming, put the apple into the wooden box.", None),
+    ],
+)
+def test_a_changed_preposition_or_name_is_caught_without_a_judge(passage, fault):
+    found = screen(passage, brief_for(steps_of(STORY)[2], names_of(STORY)))
+    assert fault in found if fault else found is None

@@ -1,8 +1,6 @@
-"""The page in headless Chromium."""
+"""The page in a browser."""
 
 import json
-import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import pytest
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, guess
 from tomworld.actions import Enter, Leave, Move, Story
 from tomworld.domains.belief.requirements import Requirements
-from tomworld.evaluate import evaluate, report, summarise
+from tomworld.evaluate import evaluate, summarise
 from tomworld.puzzles.record import Record
 from tomworld.puzzles.sampler import sample
 from tomworld.puzzles.storage import read_records
@@ -20,57 +18,6 @@ from tomworld.seeds import random_for
 from tomworld.world import chains
 
 pytestmark = pytest.mark.heavy
-
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --window-size=1360,1000"
-)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    from selenium import webdriver
-
-    binary, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (binary and driver):
-        pytest.skip("chromium and chromedriver are not on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = binary
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in FLAGS.split() + ["--no-sandbox"] * is_root:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
-
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser, self.path = browser, path
-
-    def open(self, sources, tab="stories"):
-        report(sources, self.path)
-        self.browser.get(f"{self.path.as_uri()}#{tab}")
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def click(self, selector, index=0):
-        self.all(selector)[index].click()
-
-    def choose(self, selector, text, index=0):
-        options = self.all(selector)[index].find_elements("css selector", "option")
-        next(option for option in options if option.text == text).click()
-
-
-@pytest.fixture
-def page(chromium, tmp_path):
-    yield Page(chromium, tmp_path / "report.html")
-    assert chromium.get_log("browser") == []
 
 
 def unasked(records):
@@ -92,6 +39,7 @@ def test_the_replay_equals_the_engine_for_every_step_and_chain(page):
     page.open(unasked(records))
     replayed = page.browser.execute_script(
         """const listed = (v) => [v.objects, v.people, v.states, v.topics].map((x) => [...x]);
+        const { DATA, viewAt } = window;
         return JSON.stringify(DATA.stories.map(({ timeline }, at) => timeline.steps.map((_, n) =>
           arguments[0][at].map((chain) => listed(viewAt(timeline, n + 1, chain))))))""",
         asked,
@@ -103,8 +51,8 @@ def test_the_replay_equals_the_engine_for_every_step_and_chain(page):
                 assert dict(objects) == {o: [*b.place, b.source] for o, b in view.objects.items()}
                 assert (dict(people), set(topics)) == (view.people, view.topics)
                 assert {tuple(json.loads(state)) for state in states} == view.states
-    kinds = page.browser.execute_script("return Object.keys(PERCEPTS)")
-    assert [kind for kind in kinds if f'["{kind}"' not in page.texts("#data")[0]] == ["custom"]
+    kinds = page.browser.execute_script("return Object.keys(window.PERCEPTS)")
+    assert [kind for kind in kinds if f'["{kind}"' not in json.dumps(page.data())] == ["custom"]
 
 
 def test_stepping_through_a_story_and_choosing_a_chain(page):
@@ -117,23 +65,23 @@ def test_stepping_through_a_story_and_choosing_a_chain(page):
 
     assert page.texts(".counter") == ["Step 6 of 6"]
     assert page.texts(".part") == ["Perceived byAnne", "In secret byTom", "Not bySally"]
-    assert page.texts(".real .container:has(.object) h5") == ["bag"]
-    assert page.texts(".believed .container:has(.object.false) h5") == ["basket"]
+    assert page.texts(".real .container:has(.object) .name") == ["bag"]
+    assert page.texts(".believed .container:has(.object.false) .name") == ["basket"]
     assert page.texts(".believed .false small") == ["false: really in the bag"]
 
     page.choose(".picker select", "Tom")
-    assert page.texts(".believed .container:has(.object) h5") == ["bag"]
+    assert page.texts(".believed .container:has(.object) .name") == ["bag"]
     assert not page.all(".believed .false")
     for _ in range(4):
         page.click(".longer")
     assert len(page.all(".picker select")) == 5
     assert "marble" in page.texts(".believed .aside")[0]
 
-    page.click(".questions .link")
+    page.click(".questions .link", -1)
     page.all("body")[0].send_keys("\ue012")  # The left arrow.
-    assert page.texts(".steps .now") == page.texts(".sentence") == [story.sentences[4]]
+    assert page.texts(".steps .now") == page.texts(".step") == [story.sentences[4]]
     assert page.texts(".prose .now") == ["Moved."]
-    page.browser.execute_script("document.querySelectorAll('.steps li')[3].click()")
+    page.browser.execute_script("document.querySelectorAll('.steps button')[3].click()")
     assert page.texts(".prose .now") == ["Away."] and not page.all(".believed .false")
 
 
@@ -143,14 +91,14 @@ def test_charts_show_the_runs_figures(page, tmp_path):
     figures = summarise(run)
     page.open([run, evaluate(found, Scripted(lambda r: r.options[0], "other"))], "scores")
     groups = figures["breakdowns"]["belief"].values()
-    dots = page.all(".cards .card:first-child .group .gauge:first-child .dot")
+    dots = page.all(".cards .card:first-child .group .marks:first-child .dot")
     places = [float(dot.get_attribute("style").split()[1].rstrip("%;")) for dot in dots]
     assert places == pytest.approx([100 * group["accuracy"] for group in groups])
     assert "target" in page.texts("th") and len(page.all(".curve")) == 2
     assert f"ε = {figures['decay']['epsilon']:.2f}" in page.texts(".legend")[0]
     page.click("input[type=checkbox]", 1)
     assert len(page.all(".curve")) == 1
-    page.browser.get(f"{page.path.as_uri()}#search")
+    page.load("search")
     assert (len(page.all(".curve")), len(page.all(".faint"))) == (1, 3)
 
 
@@ -170,9 +118,9 @@ def test_text_stays_text(page, tmp_path):
     run = evaluate([record], Scripted(lambda _: hostile, hostile), keep_going=True)
     page.open([run, tmp_path / "<img src=x>.jsonl"])
     assert hostile in page.texts(".real .person") and hostile in page.texts("details .prose")
-    assert page.texts(".believed .container:has(.false) h5") == ["<i>box"]
+    assert page.texts(".believed .container:has(.false) .name") == ["<i>box"]
     for tab in ("stories", "sets", "scores"):
-        page.browser.get(f"{page.path.as_uri()}#{tab}")
+        page.load(tab)
         assert not page.all("img") and len(page.all("script")) == 2
         assert page.browser.title == "tomworld report"
     assert hostile in page.texts("td")[1]
@@ -188,8 +136,8 @@ def test_filters_work_and_the_document_stays_small_with_10000_questions(page):
 
     page.click("[aria-label='Next stories']")
     assert records[40].id in page.texts(".panel h2")[0]
-    page.choose("[name=Belief]", "false belief")
-    page.choose("[name=Verdict]", "wrong")
+    page.choose("[name=belief]", "false belief")
+    page.choose("[name=verdict]", "wrong")
     score = summarise(run)["breakdowns"]["belief"]["false belief"]
     assert page.texts(".tally")[0].endswith(f" {score['wrong']:,} questions")
     assert page.all(".questions .wrong") and not page.all(".questions .correct")

@@ -1,5 +1,7 @@
+import gzip
 import json
 import re
+from base64 import b64decode
 from dataclasses import replace
 
 import pytest
@@ -16,7 +18,8 @@ from tomworld.search.run import search_stories
 
 
 def data_in(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
+    packed = re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1]
+    return json.loads(gzip.decompress(b64decode(packed)))
 
 
 def test_runs_and_their_set_share_one_copy_of_each_story(records, stories_file, tmp_path):
@@ -31,7 +34,7 @@ def test_runs_and_their_set_share_one_copy_of_each_story(records, stories_file, 
     results = [r for story in data["stories"] for q in story["questions"] for r in q["results"]]
     assert len(results) == len(first.results) + len(second.results)
     assert data["sets"][0]["questions"] == len(first.results)
-    assert "hush" not in (tmp_path / "r.html").read_text("utf-8")
+    assert "hush" not in json.dumps(data)
 
 
 def test_the_page_names_no_other_file_or_address(stories_file, tmp_path):

@@ -30,7 +30,7 @@ class InfillFlags:
     tries: Annotated[int, Option(help="Rounds for each passage, each told the last fault.")] = 3
     candidates: Annotated[int, Option(help="Passages to sample in each round, at most.")] = 2
     depth: Annotated[int, Option(help="Of the reasoning trees, with --style soft.")] = 2
-    scene: Annotated[int, Option(help="Steps to write in each call.")] = 4
+    scene: Annotated[int, Option(help="Steps in each call. An embedded model takes one.")] = 4
     whole: Annotated[
         bool,
         Option("--whole", help="For a capable narrator: write a story in one call, and repair it."),

@@ -57,6 +57,8 @@ def script_for(
     script = Manuscript(cast.setting or "an ordinary building", cast.roles)
     write_plot(writer, script, [s for s in steps if s.numbers and not s.verbatim], names)
     fallbacks = iter(puzzle.varied_steps(cast, random_for(writer.seed, "fallback")))
+    if writer.is_small:  # It loses its place in a list of events, and most lines are wasted.
+        options = replace(options, scene=1, whole=False)
     for group in _scenes(steps, options):
         rounds = options.tries if options.whole else min(options.tries, _SCENE_ROUNDS)
         drafts = scene(writer, script, group, names, rounds) if group[1:] else [Attempts(None)]

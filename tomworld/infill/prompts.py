@@ -65,16 +65,8 @@ def scene_request(
     steps: Sequence[Step],
     briefs: Sequence[Brief],
     done: Sequence[Attempts],
-    small: bool,
 ) -> Request:
     failing = [n for n, one in enumerate(done) if one.text is None]
-    if small:
-        events = [briefs[n].plain for n in failing]
-        people = [p for p in briefs[0].names.people if any(p in briefs[n].needed for n in failing)]
-        goals = [script.goals[person] for person in people if person in script.goals]
-        prompt = small_prompts.scene(script.setting, goals, events)
-        length = sum(24 + len(event) // 3 for event in events)
-        return Request(prompt, examples=small_prompts.SCENES, length=length, temperature=0.6)
     entries = []
     for n, (step, brief, one) in enumerate(zip(steps, briefs, done, strict=True), 1):
         if one.text is not None:
@@ -112,11 +104,9 @@ def prose_request(
 ) -> Request:
     if small:
         # Shown the story so far, a small model drags its people and things into the passage.
-        prompt, shown = (
-            small_prompts.event(brief.plain, reason_of(last)),
-            small_prompts.events_like(brief.kind),
-        )
-        length = 14 + len(brief.plain) // 3
+        goal = script.goals.get(next(iter(brief.needed), ""), "")
+        prompt = small_prompts.event(brief.plain, goal, reason_of(last))
+        shown, length = small_prompts.events_like(brief.kind), 24 + len(brief.plain) // 3
         return Request(prompt, examples=shown, length=length, temperature=0.5)
     return Request(
         f"{script.introduction(brief.names.people)}\n\n"

@@ -1,6 +1,6 @@
 """Worked examples for small narrators. They come first in a prompt, so they are read only once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from tomworld.puzzles.tree import Tree
 
@@ -16,8 +16,8 @@ def opening(setting: str, reason: str = "") -> str:
     return f"Describe the weather or the light in one sentence.{_hint(reason)}\nSetting: {setting}"
 
 
-def event(plain: str, reason: str = "") -> str:
-    return f"Retell: {plain}{_hint(reason)}"
+def event(plain: str, goal: str = "", reason: str = "") -> str:
+    return f"{goal}\nRetell this, and say why: {plain}{_hint(reason)}".lstrip()
 
 
 def goal(who: str, setting: str) -> str:
@@ -31,117 +31,93 @@ GOALS = (
 )
 
 
-def scene(setting: str, goals: Sequence[str], events: Sequence[str]) -> str:
-    told = _numbered(events)
-    return f"Setting: {setting}. {' '.join(goals)}\nTell each event, with a reason for it.\n{told}"
-
-
-def _numbered(lines: Sequence[str]) -> str:
-    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
-
-
-_SCENES = {
-    ("a ferry in fog", "Odile wants to reach port before dark.", "Bram wants to mend the horn."): {
-        "Odile and Bram entered the cabin.": (
-            "With the fog thickening and much still to do, Odile and Bram came into the cabin."
-        ),
-        "Bram put the lamp in the oak trunk.": (
-            "Bram needed space to mend the horn, so he put the lamp in the oak trunk."
-        ),
-        "Odile left the cabin.": (
-            "Dark was coming on and the port was still far off, so Odile hurried out of the cabin."
-        ),
-        "Bram moved the lamp from the oak trunk to the pail.": (
-            "Worried about the damp, Bram took the lamp from the oak trunk and put it in the pail."
-        ),
-    },
-    ("a farm in spring", "Yusra wants to count the lambs.", "Corwin wants to fix the gate."): {
-        "Corwin told Yusra in private, by phone, that the oar was in the sack in the loft.": (
-            "Corwin liked to be helpful, so he phoned Yusra and told her in private that the oar "
-            "was in the sack in the loft."
-        ),
-        "Yusra entered the loft.": "The last lamb counted, Yusra walked into the loft for a rest.",
-        "Corwin left the loft.": "The gate would not fix itself, and Corwin left the loft.",
-    },
-}
-SCENES = tuple(
-    (scene(setting, goals, list(told)), _numbered(list(told.values())))
-    for (setting, *goals), told in _SCENES.items()
-)
-
 OPENINGS = (
     (opening("a ferry in fog"), "A cold white fog lay over the ferry, and the engines throbbed."),
     (opening("a clock shop"), "Dusty afternoon light filled the clock shop."),
     (opening("a farm in spring"), "It was a mild spring morning, and the farm smelled of rain."),
 )
 
+_GOALS = {
+    "Odile": "Odile wants to reach port before dark.",
+    "Bram": "Bram wants to mend the horn.",
+    "Yusra": "Yusra wants to count the new lambs.",
+    "Corwin": "Corwin wants to fix the gate.",
+}
+
 # By the kind of step. A few like examples serve better, and faster, than many.
 _TOLD = {
     "tell": {
         "Bram told Odile in private, by phone, that the oar was in the trunk in the loft.": (
-            "Sounding tired, Bram phoned Odile and told her in private that the oar was in the "
-            "trunk in the loft."
+            "Bram thought it might save some trouble, so he phoned Odile and told her in private "
+            "that the oar was in the trunk in the loft."
         ),
         "Yusra told everyone in the shed that the lamp was in the pail there.": (
-            "In a clear voice, Yusra told everyone in the shed that the lamp was in the pail."
+            "Not wanting to be asked later, Yusra told everyone in the shed that the lamp was in "
+            "the pail."
         ),
     },
     "chat": {
         "Corwin brought up the tide with everyone in the shed.": (
-            "After some thought, Corwin brought up the tide with everyone in the shed."
+            "The gate could wait a minute, so Corwin brought up the tide with everyone in the shed."
         ),
         "Odile phoned Bram and brought up the fog in private.": (
-            "Feeling uneasy, Odile phoned Bram and privately brought up the fog."
+            "Worried that they would be late, Odile phoned Bram and privately brought up the fog."
         ),
     },
     "look": {
         "Bram opened the trunk for everyone in the room to see, then closed it again. It was "
         "empty.": (
-            "Curious, Bram opened the trunk for everyone in the room to see. It was empty, and he "
-            "closed it again."
+            "Hoping for a spare part, Bram opened the trunk for everyone in the room to see. It "
+            "was empty, and he closed it again."
         ),
         "Yusra opened the pail for everyone in the room to see, then closed it again. It held the "
         "lamp.": (
-            "With a grin, Yusra opened the pail for everyone in the room to see. It held the lamp, "
-            "and she closed it again."
+            "To take stock, Yusra opened the pail for everyone in the room to see. It held the "
+            "lamp, and she closed it again."
         ),
     },
     "enter": {
-        "Odile and Bram entered the shed.": "Soon, Odile and Bram strolled into the shed.",
-        "Corwin left the jetty and entered the loft.": (
-            "Feeling restless, Corwin left the jetty and wandered into the loft."
+        "Odile and Bram entered the shed.": (
+            "There was much to do before dark, so Odile and Bram came into the shed."
         ),
-        "Yusra entered the loft.": "Humming a tune, Yusra stepped into the loft.",
+        "Corwin left the jetty and entered the loft.": (
+            "Corwin needed some nails for the gate, so he left the jetty and went into the loft."
+        ),
+        "Yusra entered the loft.": "Tired from counting lambs, Yusra stepped into the loft.",
     },
     "leave": {
-        "Odile left the shed.": "Soon afterwards, Odile walked out of the shed.",
-        "Bram left the loft.": "With a yawn, Bram left the loft.",
-        "Yusra left the jetty.": "Deep in thought, Yusra slowly left the jetty.",
+        "Odile left the shed.": "Dark was coming on, so Odile hurried out of the shed.",
+        "Bram left the loft.": "The horn would not mend itself, and so Bram left the loft.",
+        "Yusra left the jetty.": "Remembering that the lambs were waiting, Yusra left the jetty.",
     },
     "carry": {
         "Yusra picked up the lamp, carried it to the jetty and put it down there in the open.": (
-            "Without delay, Yusra picked up the lamp, carried it to the jetty and set it down in "
-            "the open."
+            "It would be more use there, so Yusra picked up the lamp, carried it to the jetty and "
+            "set it down in the open."
         ),
         "Corwin polished the oar and left it lying in the open.": (
-            "Taking his time, Corwin polished the oar and then left it lying in the open."
+            "Glad of a rest from the gate, Corwin polished the oar and left it lying in the open."
         ),
     },
     "move": {
-        "Bram put the oar in the oak trunk.": "Smiling, Bram tucked the oar into the oak trunk.",
+        "Bram put the oar in the oak trunk.": (
+            "Bram needed room to work on the horn, so he put the oar in the oak trunk."
+        ),
         "Yusra moved the lamp from the pail to the sea chest.": (
-            "With great care, Yusra took the lamp out of the pail and placed it in the sea chest."
+            "Afraid that it might get damp, Yusra took the lamp out of the pail and placed it in "
+            "the sea chest."
+        ),
+        "Corwin moved the whistle from the sack to the tin.": (
+            "Corwin liked things tidy, so he shifted the whistle from the sack to the tin."
         ),
     },
 }
-
-
 _TOLD["change"] = _TOLD["carry"]
 
 
 def events_like(kind: str) -> tuple[tuple[str, str], ...]:
     told = _TOLD.get(kind, _TOLD["move"])
-    return tuple((event(example), prose) for example, prose in told.items())
+    return tuple((event(plain, _GOALS[plain.split()[0]]), prose) for plain, prose in told.items())
 
 
 def talk(speakers: str, plain: str, reason: str = "") -> str:

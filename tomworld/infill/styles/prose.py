@@ -58,7 +58,7 @@ def retold(
 
 def _verified_as_new(writer: Writer, brief: Brief, text: str) -> Review:
     if text == brief.plain:
-        return Review("it only copies the event, and needs some colour")
+        return Review("it only copies the event, and needs a reason")
     return verify(text, brief, writer.judge)
 
 

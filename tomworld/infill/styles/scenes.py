@@ -15,18 +15,13 @@ def scene(
     writer: Writer, script: Manuscript, steps: Sequence[Step], names: Names, rounds: int
 ) -> list[Attempts]:
     """Each round after the first asks again for the lines that failed, and says why they did."""
-    briefs = [
-        brief_for(step, names, with_aside=not (writer.is_small or step.keeps_aside))
-        for step in steps
-    ]
+    briefs = [brief_for(step, names, with_aside=not step.keeps_aside) for step in steps]
     done = [Attempts(None)] * len(steps)
     for attempt in range(rounds):
         if not (failing := [n for n, one in enumerate(done) if one.text is None]):
             break
-        request = scene_request(script, steps, briefs, done, writer.is_small)
+        request = scene_request(script, steps, briefs, done)
         lines = numbered(writer.draft(request, "scene", *(steps[0].numbers or ()), attempt))
-        if writer.is_small:  # It was shown only those, numbered afresh.
-            lines = {n + 1: lines.get(place, "") for place, n in enumerate(failing, 1)}
         written = [n for n in failing if lines.get(n + 1) not in (None, "", briefs[n].plain)]
         found = verify_all([(lines[n + 1], briefs[n]) for n in written], writer.judge)
         reviews = dict(zip(written, found, strict=True))

@@ -108,6 +108,8 @@ class ReadingJudge:
         request = Request("\n\n".join([lead, *parts, form]), length=6 * next(numbers))
         [reply] = self.client.complete([request])
         lines = numbered(tidied(after_thinking(reply.text), "", keep_numbers=True))
+        if not lines:  # The model cannot keep to the form.
+            return [self.choose(*one) for one in passages]
         replies = (Reply(lines.get(number, "")) for number in count(1))
         return [[self._read(next(replies), c) for c in choices] for _, choices in passages]
 

@@ -1,8 +1,8 @@
 "use strict";
 // Elements are built from nodes and never from markup, so that text stays text.
 
-let DATA;
-const loaded = (async () => {
+var DATA;
+var loaded = (async () => {
   const packed = atob(document.getElementById("data").textContent);
   const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
   DATA = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();

@@ -7,7 +7,7 @@ function forget(map, isRefuted) {
   for (const [name, value] of [...map]) if (isRefuted(name, value)) map.delete(name);
 }
 
-const PERCEPTS = {
+var PERCEPTS = {
   shown(view, object, place, states) {
     if (view.objects.get(object)?.[3] !== place[3]) view.objects.set(object, place);
     for (const state of states) view.states.add(stateKey(...state));
