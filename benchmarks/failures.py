@@ -14,9 +14,10 @@ from statistics import fmean, median
 
 from benchmarks import readers
 from benchmarks.search_yield import Counted, interval, ratio
-from tomworld import Meter, Requirements, load_model, sample
+from tomworld import Meter, Requirements, Settings, load_model, sample
 from tomworld.errors import LimitReached
 from tomworld.puzzles import make_domain
+from tomworld.puzzles.difficulty import options_at
 from tomworld.search.candidate import OBJECTIVES
 from tomworld.search.explorer import Explorer
 from tomworld.search.failures import FailureSearch
@@ -27,7 +28,7 @@ from tomworld.search.state import Search
 from tomworld.seeds import random_for
 
 LANES = 16
-STORY_FLAGS = ("actions", "max_order", "facts", "phrasing")
+STORY_FLAGS = ("actions", "max_order", "moves", "facts", "phrasing")
 
 
 class RandomQuestions(FailureSearch):
@@ -86,8 +87,10 @@ def main():
     parser.add_argument("--model")
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--domain", default="belief")
+    parser.add_argument("--difficulty", type=int)
     parser.add_argument("--actions", default="move,info")
     parser.add_argument("--max-order", type=int, default=2)
+    parser.add_argument("--moves", type=int)
     parser.add_argument("--facts")
     parser.add_argument("--phrasing")
     parser.add_argument("--no-rules", dest="rules", action="store_false")
@@ -101,7 +104,8 @@ def main():
     if flags.model:
         is_belief = flags.domain == "belief"
         options = {name: getattr(flags, name) for name in STORY_FLAGS if is_belief}
-        with load_model(flags.model) as model:
+        options = options_at(flags.difficulty, options, flags.domain)
+        with load_model(flags.model, Settings(prompt_limit=2048)) as model:
             row(model.name, options, lambda _: nullcontext(model), flags)
         return
     if flags.held_out:

@@ -1,4 +1,4 @@
-"""An endless task set for verifiers, whose id is this module's name."""
+"""An endless task set for verifiers, which finds one only by the name of a top-level package."""
 
 from collections.abc import Iterator
 from typing import Any
