@@ -14,7 +14,7 @@ from statistics import fmean, median
 
 from benchmarks import readers
 from benchmarks.search_yield import Counted, interval, ratio
-from tomworld import Meter, Requirements, Settings, load_model, sample
+from tomworld import Meter, Requirements, Settings, diagnose, load_model, sample
 from tomworld.errors import LimitReached
 from tomworld.puzzles import make_domain
 from tomworld.puzzles.difficulty import options_at
@@ -82,10 +82,20 @@ def share_touched(flaw, options):
     return fmean(reader.is_flawed_on(*one) for one in asked)
 
 
+def false_alarms(runs):
+    """How often a reader that only slips at random is given a weakness."""
+    alarms = 0
+    for seed in range(runs):
+        with readers.PlantedReader(seed=seed).listening() as reader:
+            alarms += bool(diagnose("move,info", reader, seed=seed).weaknesses)
+    print(f"A weakness in {alarms} of {runs} diagnoses")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model")
     parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--false-alarms", type=int, metavar="RUNS")
     parser.add_argument("--domain", default="belief")
     parser.add_argument("--difficulty", type=int)
     parser.add_argument("--actions", default="move,info")
@@ -99,6 +109,9 @@ def main():
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--calls", type=int, default=2000, help="for each strategy and seed")
     flags = parser.parse_args()
+    if flags.false_alarms:
+        false_alarms(flags.false_alarms)
+        return
     columns = ["reader", *flags.strategies.split(","), "first ÷ second"]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     if flags.model:
@@ -107,7 +120,7 @@ def main():
         options = options_at(flags.difficulty, options, flags.domain)
         with load_model(flags.model, Settings(prompt_limit=2048)) as model:
             row(model.name, options, lambda _: nullcontext(model), flags)
-        return
+        return None
     if flags.held_out:
         from benchmarks.held_out_readers import FLAWS
     else:

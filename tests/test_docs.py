@@ -15,6 +15,7 @@ from tomworld.evaluate import solver
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/*/*.md")]
+HEAVY_PAGES = ("infill.md", "training.md")
 NEEDS_NO_MODEL = ("ask", "show", "sample", "stats", "audit", "import")
 
 
@@ -40,7 +41,7 @@ def desk(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.heavy] * (page.name == "infill.md"))
+        pytest.param(page, id=page.name, marks=[pytest.mark.heavy] * (page.name in HEAVY_PAGES))
         for page in PAGES
         if blocks(page, "python")
     ],
@@ -98,6 +99,11 @@ def test_examples(name, lines, capsys):
     runpy.run_path(f"examples/{name}.py", run_name="__main__")
     printed = capsys.readouterr().out
     assert all(line in printed for line in lines), printed
+
+
+def test_the_gallery_is_what_its_command_writes(capsys):
+    runpy.run_path("examples/gallery.py")
+    assert capsys.readouterr().out == (ROOT / "docs/gallery.md").read_text()
 
 
 def test_an_action_from_outside_is_sampled_searched_and_exported(tomworld):

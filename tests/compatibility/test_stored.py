@@ -9,6 +9,7 @@ import pytest
 
 from tests.compatibility.scripted import SERVED, LastNamed, Literal, Narrator
 from tests.compatibility.stored import each, lost, read_json, read_lines
+from tests.report.test_report import data_in
 from tomworld import (
     Meter,
     Record,
@@ -130,7 +131,8 @@ def test_runs_are_compared_reported_and_regraded(release, tomworld):
     correct = [read_json(run / "summary.json")["correct"] for run in runs]
     assert [run["correct"] for run in tomworld("eval", *runs, "--json").json()["runs"]] == correct
     report(runs, "report.html")
-    assert read_lines("runs/finished/stories.jsonl")[0]["id"] in Path("report.html").read_text()
+    shown = [story["id"] for story in data_in(Path("report.html"))["stories"]]
+    assert read_lines("runs/finished/stories.jsonl")[0]["id"] in shown
     for run in runs:
         regrade(run)
     assert [summarise(read_run(run))["correct"] for run in runs] == correct

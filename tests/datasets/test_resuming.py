@@ -221,7 +221,7 @@ def test_a_resumed_run_lists_no_less_and_mends_a_damaged_shard(unfinished):
 
 def test_other_peoples_files_are_left_alone(tomworld, tmp_path):
     config = write(tmp_path, sampled(1))
-    for out, message in ((tmp_path, "holds other files"), (config, "is a file")):
+    for out, message in ((tmp_path, "holds other files"), (config, "one of the inputs")):
         result = tomworld("generate", config, "--out", out, "--workers", 1)
         assert result.code == 1 and message in result.err
     assert list(tmp_path.iterdir()) == [config]

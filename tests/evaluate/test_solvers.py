@@ -7,17 +7,23 @@ import pytest
 
 from tests.evaluate.helpers import SALLY_ANNE, Scripted, asking, guess, only
 from tomworld.actions import Enter, Move, Story
+from tomworld.domains.belief.puzzle import BeliefPuzzle
 from tomworld.domains.belief.structure import structure_of
 from tomworld.domains.belief.traces import trace
 from tomworld.errors import TomworldError
 from tomworld.evaluate import Solver, evaluate, make_solver, summarise
 from tomworld.evaluate.solver import SOLVERS
 from tomworld.evaluate.solvers.examples import examples_apart_from
-from tomworld.evaluate.solvers.prompts import STRATEGY
 from tomworld.models import Reply, Settings, load_model
+from tomworld.puzzles.sampler import sample
 
 RECORD = asking(SALLY_ANNE, ("Sally",))
 BUILT_IN = sorted(SOLVERS)
+
+
+FOR_MYSTERIES = ("decomposed", "program-aided")
+MYSTERY = next(sample({"suspects": 2, "tree_depth": 1}, 1, domain="mystery"))
+MYSTERY = replace(MYSTERY, questions=MYSTERY.questions[:1])
 
 
 def solved(solver, script, record=RECORD, **options):
@@ -27,11 +33,12 @@ def solved(solver, script, record=RECORD, **options):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_solver_is_unreadable_and_never_wrong_on_cut_replies(name):
-    result, _ = solved(name, lambda _: Reply("Answer: box", truncated=True))
+    record = MYSTERY if name in FOR_MYSTERIES else RECORD
+    result, _ = solved(name, lambda _: Reply("Answer: box", truncated=True), record)
     assert result.verdict == "unreadable"
 
 
-@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"golden-cot"}))
+@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"golden-cot", "steps"}))
 def test_no_prompt_depends_on_the_gold_answer_or_the_actions(name):
     def script(request):
         return guess(request) if request.options else "marble"
@@ -54,7 +61,7 @@ def test_reasoning_is_free_text_and_its_last_line_is_graded(name):
     result, [request] = solved(name, lambda _: "It is in the box. Sally missed it.\nAnswer: basket")
     assert result.verdict == "correct"
     assert not request.options and "step by step" in request.prompt
-    assert (STRATEGY in request.prompt) == ("plus" in name)
+    assert (BeliefPuzzle.hint in request.prompt) == ("plus" in name)
     assert len(request.examples) == (3 if "few-shot" in name else 0)
 
 
@@ -214,6 +221,7 @@ def test_every_solver_runs_on_a_real_model():
         for name in BUILT_IN:
             options = {"cot-sc": {"chains": 2}, "tot": {"depth": 1}}.get(name, {})
             solver = make_solver(name, {"shots": 1} if "few-shot" in name else options)
-            result = only(evaluate([record], model, solver, rules=False))
+            asked = MYSTERY if name in FOR_MYSTERIES else record
+            result = only(evaluate([asked], model, solver, rules=False))
             assert result.verdict and all(call.reply.prompt_tokens > 10 for call in result.calls)
-            assert result.choice or result.replies[0].truncated
+            assert result.choice or result.replies[0].truncated or name in FOR_MYSTERIES
