@@ -120,7 +120,7 @@ def main():
         options = options_at(flags.difficulty, options, flags.domain)
         with load_model(flags.model, Settings(prompt_limit=2048)) as model:
             row(model.name, options, lambda _: nullcontext(model), flags)
-        return None
+        return
     if flags.held_out:
         from benchmarks.held_out_readers import FLAWS
     else:

@@ -61,3 +61,10 @@ def test_nothing_is_absurd_in_generated_stories():
         assert not any(
             "look for" in q.question for q in record.questions if q.fact == "whereabouts"
         )
+
+
+def test_someone_beside_the_caller_needs_no_extension_line():
+    there = [Enter("Anne", "hall"), Enter("Cy", "hall"), Move("Anne", "key", "box")]
+    story = Story([*there, Tell("Anne", "key", "Beth", "box", peeking=("Cy", "Dee"))])
+    assert "Cy secretly overheard this from close by" in story.text
+    assert "Dee secretly overheard this on an extension line" in story.text

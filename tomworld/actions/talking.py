@@ -229,10 +229,11 @@ def is_by_phone(talk: Chat | Tell, before: Moment) -> bool:
 
 
 def _way_to_overhear(talk: Chat | Tell, peeker: str, before: Moment) -> str:
+    rooms = before.scene.people
+    if (room := rooms.get(peeker)) and room in (rooms.get(talk.person), rooms.get(talk.to or "")):
+        return "from close by"
     if is_by_phone(talk, before):
         return "on an extension line"
-    if before.scene.people.get(peeker) == before.scene.people[talk.person]:
-        return "from close by"
     return Noticeable.way_of(talk, peeker, before)
 
 

@@ -13,7 +13,10 @@ def draw_names(count: int, contexts: Sequence[Context] | None, random: Random) -
     names = _names_in(tuple(contexts)) if contexts else _builtin_names()
     if len(names) < count:
         raise RequirementsError(f"`contexts` name {len(names)} people, and {count} are needed")
-    return random.sample(names, count)
+    # Marit and Margit would be taken for each other, so names that start alike come last.
+    drawn = random.sample(names, min(len(names), 2 * count))
+    firsts = {name[:3]: name for name in drawn}.values()
+    return list(dict.fromkeys([*firsts, *drawn]))[:count]
 
 
 def _names_in(contexts: tuple[Context, ...]) -> list[str]:

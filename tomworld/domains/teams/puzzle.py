@@ -86,7 +86,9 @@ class Allocation(Puzzle):
         options, people = tuple(self.assignments), tuple(sorted([self.manager, *self.skill]))
         other = (f"How should {self.manager} assign them, to get the highest score?",)
         return [
-            Question("Which assignment scores highest?", self.best, options, rewordings=other),
+            Question(
+                "Which of these assignments scores highest?", self.best, options, rewordings=other
+            ),
             Question("Who has to share out the work?", self.manager, people, fact="memory"),
         ]
 
