@@ -53,6 +53,8 @@ def test_answers_to_other_stories_are_refused(tomworld, stories, tmp_path):
     assert "give the one file of stories" in tomworld("eval", answers).err
     write_stories(other := tmp_path / "other.jsonl", sample("move", 1, seed=9))
     assert "has no story" in tomworld("eval", other, answers).err
+    answers.write_text(answers.read_text().replace("}]}", "},]}"))
+    assert "a.json, line 1" in tomworld("eval", stories[0], answers).err
 
 
 @pytest.mark.heavy

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from tomworld.errors import TomworldError, explain
 from tomworld.evaluate.results import Graded, Result
 from tomworld.evaluate.runs import Config, Run
-from tomworld.files import naming, parse_json, read_text
+from tomworld.files import naming, read_objects, read_text
 from tomworld.puzzles import Record
 
 QUIZ_VERSION = 1
@@ -44,7 +44,7 @@ def is_answers(path: Path) -> bool:
 
 
 def read_answers(path: Path) -> Answers:
-    data = parse_json(read_text(path), path)
+    _, data = next(read_objects(path))
     with naming(path):
         try:
             saved = Answers.model_validate(data)
