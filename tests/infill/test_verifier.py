@@ -157,6 +157,8 @@ def test_the_default_judge_reads_direction_and_secrecy():
     [
         ("Smiling, Anne put the apple on the wooden box.", "another place"),
         ("Anne put the apple in the half-wooden box.", "must call it"),
+        ("Anne put the apple in the spare wooden box.", "another thing"),
+        ("Anne and I put the apple in the wooden box.", "narrator is no character"),
         ("Anne, humming, put the apple into the wooden box.", None),
     ],
 )

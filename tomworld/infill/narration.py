@@ -55,10 +55,15 @@ def script_for(
     """None if a step fails and the options are strict. Nothing more is then paid for."""
     names, steps = puzzle.names(), numbered_steps(puzzle)
     script = Manuscript(cast.setting or "an ordinary building", cast.roles)
-    write_plot(writer, script, [s for s in steps if s.numbers and not s.verbatim], names)
-    fallbacks = iter(puzzle.varied_steps(cast, random_for(writer.seed, "fallback")))
-    if writer.is_small:  # It loses its place in a list of events, and most lines are wasted.
+    varied = puzzle.varied_steps(cast, random_for(writer.seed, "varied"))
+    script.drafts = {
+        s.numbers[0]: words for s, words in zip(steps, varied, strict=True) if s.numbers
+    }
+    if writer.is_small:  # Its own plots make no sense, and it loses its place in a list of events.
         options = replace(options, scene=1, whole=False)
+    else:
+        write_plot(writer, script, [s for s in steps if s.numbers and not s.verbatim], names)
+    fallbacks = iter(varied)
     for group in _scenes(steps, options):
         rounds = options.tries if options.whole else min(options.tries, _SCENE_ROUNDS)
         drafts = scene(writer, script, group, names, rounds) if group[1:] else [Attempts(None)]

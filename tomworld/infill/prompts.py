@@ -28,7 +28,8 @@ class Manuscript:
     goals: dict[str, str] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
     reasons: dict[int, str] = field(default_factory=dict)
-    """By the number of the step."""
+    drafts: dict[int, str] = field(default_factory=dict)
+    """A step in varied phrasing. Like `reasons`, they go by the number of the step."""
 
     @property
     def text(self) -> str:
@@ -40,6 +41,15 @@ class Manuscript:
     def why(self, step: Step) -> str:
         reason = self.reasons.get(step.numbers[0]) if step.numbers else None
         return f"\nWhy: {reason}" if reason else ""
+
+    def draft_for(self, step: Step, brief: Brief) -> str:
+        """What a small narrator rewords. A draft is no use where a part of the step is kept."""
+        is_whole = brief.plain == step.full_text
+        return (
+            self.drafts.get(step.numbers[0], brief.plain)
+            if step.numbers and is_whole
+            else brief.plain
+        )
 
     def introduction(self, people: Sequence[str]) -> str:
         cast = "\n".join(f"- {self.who(p)}. {self.goals.get(p, '')}".rstrip() for p in people)
@@ -104,10 +114,9 @@ def prose_request(
 ) -> Request:
     if small:
         # Shown the story so far, a small model drags its people and things into the passage.
-        goal = script.goals.get(next(iter(brief.needed), ""), "")
-        prompt = small_prompts.event(brief.plain, goal, reason_of(last))
-        shown, length = small_prompts.events_like(brief.kind), 24 + len(brief.plain) // 3
-        return Request(prompt, examples=shown, length=length, temperature=0.5)
+        draft, shown = script.draft_for(step, brief), small_prompts.events_like(brief.kind)
+        length = 14 + len(draft) // 3
+        return Request(small_prompts.event(draft), examples=shown, length=length, temperature=0.5)
     return Request(
         f"{script.introduction(brief.names.people)}\n\n"
         f"The next event:\n{brief.plain}{script.why(step)}\n\n"

@@ -16,19 +16,9 @@ def opening(setting: str, reason: str = "") -> str:
     return f"Describe the weather or the light in one sentence.{_hint(reason)}\nSetting: {setting}"
 
 
-def event(plain: str, goal: str = "", reason: str = "") -> str:
-    return f"{goal}\nRetell this, and say why: {plain}{_hint(reason)}".lstrip()
-
-
-def goal(who: str, setting: str) -> str:
-    return f"Setting: {setting}\nWhat does {who}, want to get done today?"
-
-
-GOALS = (
-    (goal("Odile, the captain", "a ferry in fog"), "Odile wants to reach port before dark."),
-    (goal("Bram, the apprentice", "a clock shop"), "Bram wants to mend his first watch unaided."),
-    (goal("Yusra, the shepherd", "a farm in spring"), "Yusra wants to count the new lambs."),
-)
+def event(draft: str) -> str:
+    """It is not told why its last try failed, as it would work that into the story."""
+    return f"Reword a little, and keep every name: {draft}"
 
 
 OPENINGS = (
@@ -37,78 +27,74 @@ OPENINGS = (
     (opening("a farm in spring"), "It was a mild spring morning, and the farm smelled of rain."),
 )
 
-_GOALS = {
-    "Odile": "Odile wants to reach port before dark.",
-    "Bram": "Bram wants to mend the horn.",
-    "Yusra": "Yusra wants to count the new lambs.",
-    "Corwin": "Corwin wants to fix the gate.",
-}
-
 # By the kind of step. A few like examples serve better, and faster, than many.
 _TOLD = {
     "tell": {
-        "Bram told Odile in private, by phone, that the oar was in the trunk in the loft.": (
-            "Bram thought it might save some trouble, so he phoned Odile and told her in private "
-            "that the oar was in the trunk in the loft."
+        "“The oar is in the trunk in the loft,” Bram told Odile in a private phone call.": (
+            "Bram phoned Odile and told her in private, “The oar is in the trunk in the loft.”"
         ),
-        "Yusra told everyone in the shed that the lamp was in the pail there.": (
-            "Not wanting to be asked later, Yusra told everyone in the shed that the lamp was in "
-            "the pail."
+        "Feeling talkative, Yusra announced to everyone in the shed, “The lamp is in the pail.”": (
+            "Yusra was in a mood to talk. “The lamp is in the pail,” she told everyone in the shed."
+        ),
+        "Corwin told Bram in private, by phone, that the oar was in the sack in the shed.": (
+            "“The oar is in the sack in the shed,” Corwin told Bram in a private phone call."
         ),
     },
     "chat": {
-        "Corwin brought up the tide with everyone in the shed.": (
-            "The gate could wait a minute, so Corwin brought up the tide with everyone in the shed."
+        "Then Corwin raised the subject of the tide with everyone in the shed.": (
+            "Soon Corwin was talking about the tide with everyone in the shed."
         ),
-        "Odile phoned Bram and brought up the fog in private.": (
-            "Worried that they would be late, Odile phoned Bram and privately brought up the fog."
+        "Seizing the moment, Odile rang Bram for a private talk about the fog.": (
+            "Odile saw her chance, phoned Bram and brought up the fog in private."
         ),
     },
     "look": {
-        "Bram opened the trunk for everyone in the room to see, then closed it again. It was "
-        "empty.": (
-            "Hoping for a spare part, Bram opened the trunk for everyone in the room to see. It "
-            "was empty, and he closed it again."
+        "Taking stock, Bram showed everyone in the room the inside of the trunk and then shut it. "
+        "The trunk held nothing.": (
+            "To take stock, Bram opened the trunk for everyone in the room to see. It was empty, "
+            "and he closed it again."
         ),
-        "Yusra opened the pail for everyone in the room to see, then closed it again. It held the "
-        "lamp.": (
-            "To take stock, Yusra opened the pail for everyone in the room to see. It held the "
-            "lamp, and she closed it again."
+        "Next, Yusra opened the pail, checked the inside and shut it again. Inside lay the lamp.": (
+            "Then Yusra opened the pail and looked inside. It held the lamp, and she shut it again."
         ),
     },
     "enter": {
-        "Odile and Bram entered the shed.": (
-            "There was much to do before dark, so Odile and Bram came into the shed."
+        "Odile the captain and Bram the cook came into the shed to make a start.": (
+            "Odile, the captain, and Bram, the cook, walked into the shed to begin their work."
         ),
-        "Corwin left the jetty and entered the loft.": (
-            "Corwin needed some nails for the gate, so he left the jetty and went into the loft."
+        "Needing to see about the fog, Corwin left the jetty and arrived in the loft.": (
+            "Corwin needed to see about the fog, so he left the jetty and went into the loft."
         ),
-        "Yusra entered the loft.": "Tired from counting lambs, Yusra stepped into the loft.",
+        "Yusra the shepherd turned up in the loft, still thinking about the tide.": (
+            "With the tide still on her mind, Yusra, the shepherd, stepped into the loft."
+        ),
     },
     "leave": {
-        "Odile left the shed.": "Dark was coming on, so Odile hurried out of the shed.",
-        "Bram left the loft.": "The horn would not mend itself, and so Bram left the loft.",
-        "Yusra left the jetty.": "Remembering that the lambs were waiting, Yusra left the jetty.",
+        "Suddenly remembering the tide, Odile went out of the shed.": (
+            "Odile suddenly remembered the tide, and hurried out of the shed."
+        ),
+        "A little later, Bram headed out of the loft.": "Not long after, Bram left the loft.",
+        "There was still the fog to see to, so Yusra left the jetty.": (
+            "Yusra still had to see to the fog, and so she left the jetty."
+        ),
     },
     "carry": {
-        "Yusra picked up the lamp, carried it to the jetty and put it down there in the open.": (
-            "It would be more use there, so Yusra picked up the lamp, carried it to the jetty and "
-            "set it down in the open."
+        "Then Yusra took up the lamp, carried it to the jetty and put it down there in the open.": (
+            "Next, Yusra picked up the lamp, took it to the jetty and set it down in the open."
         ),
-        "Corwin polished the oar and left it lying in the open.": (
-            "Glad of a rest from the gate, Corwin polished the oar and left it lying in the open."
+        "On an impulse, Corwin polished the oar and left it lying in the open.": (
+            "Corwin polished the oar on a whim, and left it lying in the open."
         ),
     },
     "move": {
-        "Bram put the oar in the oak trunk.": (
-            "Bram needed room to work on the horn, so he put the oar in the oak trunk."
+        "To make some room, Bram placed the oar in the oak trunk.": (
+            "Bram needed some room, so he put the oar in the oak trunk."
         ),
-        "Yusra moved the lamp from the pail to the sea chest.": (
-            "Afraid that it might get damp, Yusra took the lamp out of the pail and placed it in "
-            "the sea chest."
+        "Soon afterwards, Yusra shifted the lamp from the pail over to the sea chest.": (
+            "Shortly after, Yusra took the lamp out of the pail and placed it in the sea chest."
         ),
-        "Corwin moved the whistle from the sack to the tin.": (
-            "Corwin liked things tidy, so he shifted the whistle from the sack to the tin."
+        "Liking things tidy, Corwin came upon the oar in the sack and shifted it to the tin.": (
+            "Corwin liked things tidy. He found the oar in the sack and moved it to the tin."
         ),
     },
 }
@@ -117,7 +103,7 @@ _TOLD["change"] = _TOLD["carry"]
 
 def events_like(kind: str) -> tuple[tuple[str, str], ...]:
     told = _TOLD.get(kind, _TOLD["move"])
-    return tuple((event(plain, _GOALS[plain.split()[0]]), prose) for plain, prose in told.items())
+    return tuple((event(draft), prose) for draft, prose in told.items())
 
 
 def talk(speakers: str, plain: str, reason: str = "") -> str:

@@ -1,6 +1,7 @@
 """Near-verbatim matches, by word mover's distance, after Lu et al. (2024)."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -55,19 +56,19 @@ def load_embeddings() -> Embed:
     """A word's vector is the mean of its word pieces' in the model's first layer."""
     from huggingface_hub import hf_hub_download
     from safetensors import safe_open
-    from tokenizers import Tokenizer
+
+    from tomworld.models.embedded.vocabulary import Vocabulary
 
     try:
-        tokenizer = Tokenizer.from_file(hf_hub_download(EMBEDDINGS, "tokenizer.json"))
+        vocabulary = Vocabulary(Path(hf_hub_download(EMBEDDINGS, "tokenizer.json")).parent)
         with safe_open(hf_hub_download(EMBEDDINGS, "model.safetensors"), "numpy") as weights:
             table = weights.get_tensor("embeddings.word_embeddings.weight")
     except OSError as error:
         raise ModelError(f"Cannot download {EMBEDDINGS}: {error}") from error
-    tokenizer.no_padding()
 
     def embed(words: Sequence[str]) -> Vectors:
-        encoded = tokenizer.encode_batch(list(words), add_special_tokens=False)
-        vectors = np.array([table[one.ids or [0]].mean(axis=0) for one in encoded], np.float32)
+        pieces = (list(vocabulary.ids(vocabulary.tokens(word))) or [0] for word in words)
+        vectors = np.array([table[ids].mean(axis=0) for ids in pieces], np.float32)
         unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
 

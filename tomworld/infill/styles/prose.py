@@ -44,7 +44,7 @@ def retold(
     tasks = [
         Task(
             partial(prose_request, script, step, brief, writer.is_small),
-            partial(_verified_as_new, writer, brief),
+            partial(_verified_as_new, writer, brief, script.draft_for(step, brief)),
             brief.kept,
             _trim(writer),
         )
@@ -56,8 +56,8 @@ def retold(
     return Passage(numbers, text, attempts, step.gap)
 
 
-def _verified_as_new(writer: Writer, brief: Brief, text: str) -> Review:
-    if text == brief.plain:
+def _verified_as_new(writer: Writer, brief: Brief, draft: str, text: str) -> Review:
+    if text in (brief.plain, draft):
         return Review("it only copies the event, and needs a reason")
     return verify(text, brief, writer.judge)
 

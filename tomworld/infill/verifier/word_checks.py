@@ -21,7 +21,9 @@ _ELSEWHERE = (
     r"on|onto|upon|atop|on top of|under|underneath|beneath|below|above|behind|beside|near|"
     r"next to|against|in front of|outside|towards?|past"
 )
+_HARMLESS = r"(same|whole|entire|open|closed) "
 _NOT_STORY = "it holds a note or markup, and must be story text alone"
+_FIRST_PERSON = re.compile(r"\b(I|me|my|[Ww]e|us|our|[Yy]ou)\b")
 _MARKUP = re.compile(r"[\[\]{}<>*#`|_()\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _ENDING = re.compile(r"[.!?…]['\"’”]?$")
 _SENTENCE_END = re.compile(r"[.!?]['\"’”]?(?= [\"“]?[A-Z<]|\n|$)")
@@ -59,6 +61,8 @@ def _form_faults(passage: str, brief: Brief) -> Iterator[str]:
         yield _NOT_STORY
     elif _NOTE.search(text):  # A character too may say "Let me know if".
         yield Doubt(_NOT_STORY)
+    if found := _FIRST_PERSON.search(unspoken):
+        yield f'it says "{found[0]}", and the narrator is no character'
     if not _ENDING.search(passage):
         yield "it does not end with a whole sentence"
     too_many = len(_SENTENCE_END.findall(text)) > brief.max_sentences
@@ -72,6 +76,9 @@ def _altered_things(passage: str, brief: Brief) -> Iterator[str]:
         thing = re.escape(name)
         if found := re.search(rf"\w+-{thing}\b|\b{thing}-\w+", passage, re.IGNORECASE):
             yield f'it must call it "{name}", and not "{found[0]}"'
+        described = words(rf"(the|an?) (?!{_HARMLESS})\w+ {thing}").search(passage)
+        if described and described[0].lower() not in brief.plain.lower():
+            yield Doubt(f'it says "{described[0]}", which may be another thing')
         for found in words(rf"({_ELSEWHERE}) the {thing}").finditer(passage):
             is_surface = found[1].lower() in ("on", "onto") and inside(name).startswith("on")
             is_place = words(rf"(in|to|from|entered|left) the {thing}").search(brief.plain)
@@ -93,7 +100,9 @@ def _name_faults(passage: str, brief: Brief) -> Iterator[str]:
     plain, written = set(words_in(brief.plain)), set(words_in(passage))
     for state in names.states:
         own = long_words(state)
-        if own <= plain and (missing := own - written):
+        if own <= plain and (
+            missing := {w for w in own if not any(v.startswith(w[:-2]) for v in written)}
+        ):
             yield f'it must have the exact word "{min(missing)}"'
         elif not own <= plain and own <= written:
             yield f'it must not mention "{state}"'

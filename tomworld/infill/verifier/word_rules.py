@@ -23,6 +23,8 @@ class WordRule:
     in_plain: str
     in_passage: str
     in_speech: bool = False
+    can_be_denied: bool = False
+    """Whether its words are harmless after a denial, as in "where no one could overhear"."""
 
 
 _PUT = (
@@ -51,12 +53,14 @@ BARRED = (
         r"secretly|distracted",
         r"watch(ed|es|ing)|witness\w*|overh[ea]\w+|eavesdrop\w*|sp(ied|ying)|onlookers?",
         in_speech=True,
+        can_be_denied=True,
     ),
     WordRule(
         "other people",
         r"everyone|nobody",
         r"every(one|body)|others|crowd\w*|group|colleagues|friends|guests|people|audience|"
         r"the rest|(the|an) (whole|entire) (?!time|thing|way|while|day|morning)\w+",
+        can_be_denied=True,
     ),
     WordRule("someone who is not in the story", r"someone", r"some(one|body)|strangers?"),
     WordRule(
@@ -137,8 +141,10 @@ _NO_PLACE = r"open|room|place|side|corner|floor|door|air|task|day|work|sound|who
 
 def rule_faults(passage: str, plain: str, *, spoken: bool = False) -> Iterator[str]:
     """What characters say is held only to the rules that matter `in_speech`."""
+    affirmed = re.sub(rf"(?i)\b({_NEGATION})\b[^.,;:!?]*", "", passage)
     for rule in (rule for rule in BARRED if rule.in_speech or not spoken):
-        if (found := words(rule.in_passage).search(passage)) and not _has(rule.in_plain, plain):
+        found = words(rule.in_passage).search(affirmed if rule.can_be_denied else passage)
+        if found and not _has(rule.in_plain, plain):
             yield Doubt(f'it adds {rule.meaning} ("{_shown(found[0])}")')
     for rule in NEEDED:
         if _has(rule.in_plain, plain) and not _has(rule.in_passage, passage):
