@@ -58,7 +58,7 @@ def retold(
 
 def _verified_as_new(writer: Writer, brief: Brief, draft: str, text: str) -> Review:
     if text in (brief.plain, draft):
-        return Review("it only copies the event, and needs a reason")
+        return Review("it only copies the event, and must be in your own words")
     return verify(text, brief, writer.judge)
 
 
