@@ -63,6 +63,21 @@ def test_coming_and_going_leave_no_doubt_about_where_someone_is():
     assert "again" in screen("Beth, who had been in the kitchen, entered the kitchen.", brief(2))
 
 
+def test_being_in_a_room_is_neither_coming_nor_going():
+    assert "comes in" in screen("In the kitchen, Beth had a file on her mind.", brief(2))
+    assert "leaves" in screen("Beth was tired of the kitchen.", brief(4))
+    assert screen("Beth turned up in the kitchen.", brief(2)) is None
+
+
+def test_talk_in_person_does_not_become_a_call():
+    told = Tell("Anne", "apple", to="Beth", container="box")
+    arrivals = [Enter("Anne", "kitchen"), Enter("Beth", "kitchen")]
+    step = brief(4, Story([*arrivals, Move("Anne", "apple", "box"), told]))
+    passage = "Anne told Beth in a private {} that the apple was in the box in the kitchen."
+    assert "phone call" in screen(passage.format("phone call"), step)
+    assert screen(passage.format("aside"), step) is None
+
+
 def test_names_are_whole_and_in_any_script():
     story = Story([Enter("Zoë", "kitchen"), Move("Zoë", "ключ (old)", "kitchen table")])
     assert screen("Zoë laid the ключ (old) on the kitchen table.", brief(2, story)) is None

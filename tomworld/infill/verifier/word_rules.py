@@ -85,6 +85,7 @@ BARRED = (
         r"told|brought up|said",
         r"told|tell(s|ing)|inform\w+|phon(ed|ing)|text(ed|ing)|messag(ed|ing)|announc\w+",
     ),
+    WordRule("a phone call", r"phoned?", r"(tele)?phon\w+|dial(l?ed|l?ing)"),
     WordRule(
         "a lie",
         r"lie",
@@ -130,6 +131,22 @@ NEEDED = (
 )
 """Judges take these for granted, so a passage must have words for them."""
 
+MOTION = (
+    WordRule(
+        "that someone comes in",
+        r"entered the",
+        r"enter\w*|arriv\w+|appear\w+|join\w+|reach\w+|return\w+|into|inside|through|"
+        rf"there|(to|for) the <t>|(\w+ed|{_GO}|c[ao]m(es?|ing)|up|way|\w+sel(f|ves)) in",
+    ),
+    WordRule(
+        "that someone leaves",
+        r"left the",
+        r"left|leav\w+|out|outside|away|off|from|behind|exit\w*|depart\w+|quit\w*|withdr\w+|"
+        r"abandon\w+|vacat\w+|gone|for the <t>",
+    ),
+)
+"""A judge takes being in a room for coming in, but when someone came decides what they saw."""
+
 _PLACE = r"(the|an?|his|her|their|<p>['’]s) (?P<place>[\w<>-]+( [\w<>-]+){0,2})"
 _DESTINATIONS = (
     rf"({_PUT}) (it|the( \w+)? <t>)( \w+){{0,2}}? (in|inside|under|behind|on|onto) {_PLACE}",
@@ -149,6 +166,9 @@ def rule_faults(passage: str, plain: str, *, spoken: bool = False) -> Iterator[s
     for rule in NEEDED:
         if _has(rule.in_plain, plain) and not _has(rule.in_passage, passage):
             yield f"it does not say {rule.meaning}"
+    for rule in MOTION:
+        if _has(rule.in_plain, plain) and not _has(rule.in_passage, passage):
+            yield Doubt(f"it does not say {rule.meaning}")
     if plain.endswith("left the <t>.") and _has(_STAYING, passage):
         yield Doubt("it suggests that someone who leaves is still there")
     if not spoken:
