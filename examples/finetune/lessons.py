@@ -31,15 +31,16 @@ Lesson = list[Example]
 
 OPEN = Requirements(actions="move", open_share=1, containers=2, moves=1)
 MIX = [
-    (4, replace(OPEN, people=2, max_actions=7)),
+    (3, replace(OPEN, people=2, max_actions=7)),
     (3, replace(OPEN, people=3, max_actions=8)),
     (2, replace(OPEN, people=3, rooms=2, max_actions=9)),
     (2, replace(OPEN, people=3, moves=2, containers=3, max_actions=9)),
     (2, replace(OPEN, people=4, moves=3, containers=4, max_actions=11, max_order=3)),
-    (1, replace(OPEN, people=5, moves=4, containers=4, max_actions=14, max_order=3)),
+    (2, replace(OPEN, people=5, moves=4, containers=4, max_actions=14, max_order=3)),
+    (3, replace(OPEN, people=4, objects=2, rooms=2, moves=4, containers=6, max_actions=17)),
     (1, replace(OPEN, people=2, moves=2, open_share=0, max_actions=7)),
 ]
-"""Weights and settings. Most stories are short, as a small model learns most from those.
+"""Weights and settings. Short stories teach the rule, and long ones teach it to skip what is idle.
 None goes past order 3, so that Hi-ToM's order 4 is new to the model."""
 
 

@@ -17,13 +17,11 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--hitom", type=Path, help="Hi-ToM's JSON, to score on")
     parser.add_argument("--bigtom", type=Path, help="BigToM's CSV, to score on")
     parser.add_argument("--exploretom", type=Path, help="ExploreToM's sample, to train a rival on")
-    parser.add_argument("--examples", type=int, default=8000, help="for each model")
+    parser.add_argument("--examples", type=int, default=6000, help="for each model")
     parser.add_argument("--stories", type=int, default=200, help="of ToMi and BigToM, to score on")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--development", action="store_true", help="score on ToMi's slice for tuning"
-    )
+    parser.add_argument("--development", action="store_true", help="score on the slices for tuning")
     arguments = parser.parse_args()
     if min(arguments.examples, arguments.stories, arguments.threads) < 1:
         parser.error("--examples, --stories and --threads must be 1 or more")
@@ -40,8 +38,8 @@ def main(given: Namespace) -> None:
     sets = {}
     if given.tomi:
         sets["ToMi"] = scoring.tomi(given.tomi, given.stories, given.development)
-    if given.hitom and not given.development:
-        sets["Hi-ToM"] = scoring.hitom(given.hitom)
+    if given.hitom:
+        sets["Hi-ToM"] = scoring.hitom(given.hitom, given.development)
         sets["Hi-ToM, order 4"] = scoring.deepest(sets["Hi-ToM"])
     if given.bigtom and not given.development:
         sets["BigToM"] = scoring.bigtom(given.bigtom, given.stories)

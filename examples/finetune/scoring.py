@@ -20,12 +20,11 @@ def tomi(path: Path, stories: int, development: bool) -> list[Record]:
     return records[:DEVELOPMENT_STORIES] if development else records[DEVELOPMENT_STORIES:][:stories]
 
 
-def hitom(path: Path) -> list[Record]:
-    """The stories without claims. The set holds each twice, and once is enough."""
-    records = import_records(path, "hitom", relabel=True)
-    return list(
-        {record.text: record for record in records if not record.story.kinds - {"move"}}.values()
-    )
+def hitom(path: Path, development: bool = False) -> list[Record]:
+    """The stories without claims. Those with claims serve to choose settings."""
+    # The set holds each story twice, and once is enough.
+    records = {record.text: record for record in import_records(path, "hitom", relabel=True)}
+    return [r for r in records.values() if bool(r.story.kinds - {"move"}) == development]
 
 
 def deepest(records: list[Record]) -> list[Record]:
