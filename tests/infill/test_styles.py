@@ -126,12 +126,13 @@ def test_a_chapter_that_states_the_fact_falls_back_to_the_leaves():
     assert all(leaf in passage["text"] for leaf in LEAVES)
 
 
-def test_leaves_that_do_not_carry_the_fact_without_their_rules_are_not_used():
+@pytest.mark.parametrize("reasons", [True, False])
+def test_leaves_that_do_not_carry_the_fact_without_their_rules_are_not_used(reasons):
     def script(prompt):
         tree = "Fact: Beth was asleep.\nFact: Beth faced the wall.\nRule: Sleepers are dull."
         return tree if "without being told" in prompt else faithful(prompt)
 
     judge = Believer(MISSED, also=[ROOT], doubts=lambda passage: passage.endswith("wall."))
-    judge.reasons = True
+    judge.reasons = reasons
     record = told(MISSED, Narrator(script), judge, style="soft", depth=1)
     assert "Beth was distracted and missed this" in passage_of(record, 3)["text"]

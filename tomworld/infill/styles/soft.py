@@ -23,16 +23,15 @@ class _Branch:
     root: Root
     tree: Tree
 
-    def checks(self, judge: Judge) -> list[Check]:
-        """A reader gets the leaves without the rules. Only a judge that reasons can follow."""
+    def checks(self) -> list[Check]:
+        """A reader gets the leaves without the rules, and a narrator's rule can prove anything."""
         root = self.root
-        follows = root.statement if reasons(judge) else None
         unrelated = [check("addition", None, *root.unrelated)] if root.unrelated else []
-        return [Check("perception", follows, (root.opposite,), root.question), *unrelated]
+        return [Check("perception", root.statement, (root.opposite,), root.question), *unrelated]
 
     def borne_out(self, leaves: Iterable[str], judge: Judge) -> Self:
         """With its tree pruned at the root, unless the judge reads it back from the leaves."""
-        if self.tree.facts and read_back(" ".join(leaves), self.checks(judge), judge).fault:
+        if self.tree.facts and read_back(" ".join(leaves), self.checks(), judge).fault:
             return replace(self, tree=Tree(self.tree.statement, pruned=True))
         return self
 
@@ -59,7 +58,7 @@ def implied_passage(
     briefs = [replace(told, kept=kept)] if told.plain else []
     if not writer.is_small and not stated:
         checks = [check("detail", leaf) for leaf in leaves]
-        checks += [one for branch in branches for one in branch.checks(writer.judge)]
+        checks += [one for branch in branches for one in branch.checks()]
         briefs.insert(0, _woven(told, circumstances, checks, len(leaves)))
     fallback = f"{told.plain} {kept}".strip()
     if briefs:
