@@ -45,8 +45,14 @@ def without(part):
     return lambda space: Guided(space, explorer=Explorer(space.domain, **{part: False}))
 
 
+def failures_only(space):
+    space.seeks_failures = True
+    return Guided(space)
+
+
 STRATEGIES = {
     "guided": Guided,
+    "failures-only": failures_only,
     "random": RandomQuestions,
     "no-edits": without("edits"),
     "no-coverage": without("covers"),
@@ -107,7 +113,7 @@ def main():
     parser.add_argument("--strategies", default="guided,random")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--calls", type=int, default=2000, help="for each strategy and seed")
+    parser.add_argument("--calls", type=int, default=1000, help="for each strategy and seed")
     flags = parser.parse_args()
     if flags.false_alarms:
         false_alarms(flags.false_alarms)

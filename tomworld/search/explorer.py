@@ -56,9 +56,10 @@ class Explorer:
         for node in self._frontier:
             self._put(node, explores)
         self._frontier.trim(_FRONTIER_SIZE)
+        # Where errors are known, it is worth looking longer for a story that is likely to fail.
+        offers = _MOST_OFFERS if self._found and not explores else _FEWEST_OFFERS
         while True:
-            # Where errors are known, it is worth looking longer for a story that is likely to fail.
-            for offered in range(_MOST_OFFERS if self._found and not explores else _FEWEST_OFFERS):
+            for offered in range(offers):
                 if offered >= _FEWEST_OFFERS and self._frontier.lowest() < _GOOD_ENOUGH:
                     break
                 is_edit = self._parents and offered % 2
@@ -70,6 +71,8 @@ class Explorer:
             if self._frontier and claim((node := self._frontier.pop()).puzzle):
                 self._model.note_tried(node.encoded[node.best])
                 return node.puzzle, node.questions[node.best]
+            # Once the likely stories have all been found, nearly every one is refused.
+            offers = 1
 
     def learn(self, puzzle: Puzzle, question: Question, wrongness: float) -> None:
         encoded = self._model.encode(puzzle.features(question))
