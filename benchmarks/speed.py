@@ -125,7 +125,7 @@ def overlap():
 
 def overlap_at(latency):
     with Endpoint(lambda call: coin_toss(call.prompt), latency=latency) as server:
-        flags = f"--model {server.spec} --stories 32 --budget 10 --concurrency 32 --no-cache --json"
+        flags = f"--model {server.spec} --stories 32 --budget 50 --concurrency 32 --no-cache --json"
         command = [sys.executable, "-m", "tomworld", "search", *flags.split()]
         summary = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
         what = f"`--concurrency 32` at {latency} s a call, {summary['usage']['calls']:,} calls"
