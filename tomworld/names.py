@@ -26,8 +26,12 @@ def refuse_lookalikes(names: Iterable[str]) -> None:
     """ "Anne" and "anne" are probably one person, but a guess could give wrong answers."""
     seen: dict[str, str] = {}
     for name in names:
-        plain = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").rstrip(".,")
-        visible = "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")
-        other = seen.setdefault(visible, name)
+        other = seen.setdefault(_look_of(name), name)
         if other != name:
             raise StoryError(f"{other!r} and {name!r} look like one name: spell it one way")
+
+
+@lru_cache(maxsize=4096)
+def _look_of(name: str) -> str:
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").rstrip(".,")
+    return "".join(letter for letter in plain if unicodedata.category(letter) != "Cf")

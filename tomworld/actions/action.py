@@ -92,7 +92,7 @@ class Action:
                 new[name] = states.get((old.get("object", ""), value), value)
             elif names := renaming.get("person" if name in _NAMING_PEOPLE else name):
                 new[name] = _renamed(value, names)
-        return type(self)(**new)
+        return self if new == old else type(self)(**new)
 
 
 ACTIONS: dict[str, type[Action]] = registry("actions")

@@ -45,6 +45,17 @@ def grounds_of(story: Story, chain: Chain, fact: Fact) -> Grounds:
     return grounds
 
 
+def source_of(story: Story, chain: Chain, fact: Fact) -> Story:
+    """The last of the grounds' changes, without the cost of finding the rest."""
+    for step in reversed(story.steps):
+        is_told = chain[0] in step.events[0].perceivers and fact.is_concerned(step)
+        if (is_told or fact.can_be_seen(step)) and (
+            fact.held(step.view(chain)) != fact.held(step.before.view(chain))
+        ):
+            return step
+    raise ValueError(f"{chain[0]} never learns about the {fact.subject}")
+
+
 def event_groups(story: Story, question: Question) -> dict[str, list[str]]:
     """The few broad groups by which an evaluation breaks its errors down."""
     if not question.chain or not (fact := fact_of(question)):

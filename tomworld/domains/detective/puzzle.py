@@ -1,13 +1,13 @@
 """One detective puzzle: a story with an unnamed culprit, and a remark by each suspect."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from tomworld.actions import Action, Story, rules_for
 from tomworld.domains.belief.facts import FACTS, Fact
-from tomworld.domains.belief.features import grounds_of, kinds_in_words, part_in
+from tomworld.domains.belief.features import grounds_of, kinds_in_words, part_in, source_of
 from tomworld.domains.belief.steps import names_of, steps_of
 from tomworld.domains.belief.structure import structure_of
 from tomworld.puzzles import Puzzle, Question, Step, Trace, TraceStep
@@ -121,9 +121,7 @@ class Case(Puzzle):
             "suspects": self.suspects,
             "open_containers": [],
             "actions": actions,
-            "remarks": [
-                {k: v for k, v in asdict(r).items() if v is not None} for r in self.remarks
-            ],
+            "remarks": [{k: v for k, v in vars(r).items() if v is not None} for r in self.remarks],
             "opening": self.opening,
             "questioning": self.questioning,
             "breaks": list(self.breaks),
@@ -188,7 +186,7 @@ class Case(Puzzle):
     def _explained(self, remark: Remark) -> str:
         speaker, fact, story = remark.chain[0], remark.about, self.story_so_far
         chain = (CULPRIT, *remark.chain[1:]) if speaker == self.culprit else remark.chain
-        source = grounds_of(story, chain, fact).changes[-1]
+        source = source_of(story, chain, fact)
         knows = fact.statement(" thinks that ".join(remark.chain), fact.held(story.view(chain)))
         how = source.action.told(source.before)
         if speaker == self.culprit:
