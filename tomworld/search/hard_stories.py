@@ -19,8 +19,6 @@ from tomworld.search.predictor import Guess, Predictor, outcomes_of
 from tomworld.search.space import SearchSpace
 from tomworld.search.state import Search
 
-_ROUND = 4
-"""The predictor learns, and the frontier is re-keyed, after this many stories."""
 _FRONTIER_SIZE = 24
 _CONTROL_WEIGHT = 0.5
 """How much a failed control counts against a story, beside its belief questions."""
@@ -49,7 +47,6 @@ class HardStories:
         self._predictor = Predictor()
         self._frontier: Frontier[Node] = Frontier()
         self._lessons: list[tuple[Guess, list[float]]] = []
-        self._measured = 0
 
     def step(self, search: Search) -> Calls[Candidate]:
         """Examines the most promising story."""
@@ -59,9 +56,7 @@ class HardStories:
         # One cast is a noisy witness, so the estimate keeps an equal say.
         node.measured = (self._g(candidate, node) + self._estimate(node)) / 2
         self._frontier.put(node, node.measured)
-        self._measured += 1
-        if self._measured % _ROUND == 0:
-            self._end_round()
+        self._learn()
         return candidate
 
     def _next(self, random: Random) -> Node:
@@ -89,7 +84,8 @@ class HardStories:
             node = Node(puzzle, self._read(puzzle, panel, as_listed=False))
             self._frontier.put(node, self._estimate(node))
 
-    def _end_round(self) -> None:
+    def _learn(self) -> None:
+        """After every story, since the others being asked at once already lag behind it."""
         for guess, chosen in self._lessons if self.learns else ():
             self._predictor.learn(guess, chosen)
         self._lessons = []
