@@ -2,13 +2,13 @@
 
 import json
 import sys
-from pathlib import Path
 
 import gguf
 import ml_dtypes  # noqa: F401  (It teaches numpy bfloat16.)
 import numpy as np
-from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
+
+from tomworld.models.embedded.store import download
 
 
 def add_shape(writer, config):
@@ -55,8 +55,7 @@ def add_weights(writer, folder, config):
 
 
 def main(name, path):
-    files = ["config.json", "model*.safetensors", "tokenizer*.json", "chat_template.jinja"]
-    folder = Path(snapshot_download(name, allow_patterns=files))
+    folder = download(name, "model*.safetensors", "tokenizer*.json", "chat_template.jinja")
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(path, config["model_type"])
     add_shape(writer, config)

@@ -6,12 +6,10 @@ import sys
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
-from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file, save_file
 
 from tomworld.errors import ModelError, PromptTooLong
@@ -225,9 +223,7 @@ def test_a_fine_tuned_folder_answers_like_its_original(load, tmp_path, monkeypat
     """In bfloat16 shards, with the config and the tokenizer as transformers 5 leaves them."""
     request = where("wooden crate", ("wooden box", "wooden crate", "bag"))
     [original] = load(T5).complete([request])
-    hub = Path(
-        snapshot_download(T5.removeprefix("local/"), allow_patterns=["*.json", "*.safetensors"])
-    )
+    hub = store.download(T5.removeprefix("local/"), "*.json", "*.safetensors")
     tensors = load_file(hub / "model.safetensors")
     shards = {name: f"model-{index % 2}.safetensors" for index, name in enumerate(tensors)}
     for shard in set(shards.values()):

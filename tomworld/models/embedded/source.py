@@ -9,6 +9,12 @@ from typing import Any
 from tomworld.errors import ModelError
 from tomworld.seeds import digest
 
+HOW_TO_SERVE = (
+    "Serve a GGUF build of it: 'llama-server -hf OWNER/NAME-GGUF' is then "
+    "openai/NAME@http://localhost:8080/v1, and 'ollama run hf.co/OWNER/NAME-GGUF' is "
+    "openai/hf.co/OWNER/NAME-GGUF@http://localhost:11434/v1. A folder made by "
+    "ct2-transformers-converter works too"
+)
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODEL_FILES = ("*.safetensors*", "model.bin", "*config.json", "tokenizer.json", "*.jinja")
 

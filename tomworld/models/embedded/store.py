@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tomworld.errors import ModelError
-from tomworld.models.embedded.source import Source, read_json
+from tomworld.models.embedded.source import HOW_TO_SERVE, Source, read_json
 from tomworld.models.settings import models_dir
 from tomworld.progress import progress_hidden
 
@@ -55,10 +55,10 @@ def _build(source: Source, target: Path) -> None:
         folder = source.folder
     else:
         # Refuse an unknown architecture before fetching gigabytes of it.
-        converter_for(read_json(_download(source.name, "config.json") / "config.json"), source.name)
+        converter_for(read_json(download(source.name) / "config.json"), source.name)
         needed = ("generation_config.json", "model*.safetensors*", *TOKENIZER_FILES)
         log.info("Downloading %s (once)", source.name)
-        folder = _download(source.name, "config.json", *needed)
+        folder = download(source.name, *needed)
     partial = Path(f"{target}.partial")
     shutil.rmtree(partial, ignore_errors=True)  # Left by a killed run.
     partial.mkdir()
@@ -72,17 +72,24 @@ def _build(source: Source, target: Path) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _download(name: str, *patterns: str) -> Path:
-    from huggingface_hub import errors, snapshot_download
+def download(name: str, *patterns: str) -> Path:
+    """The folder with a model's config.json, and its files that match the patterns."""
+    from huggingface_hub import errors, hf_hub_download, snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=list(patterns)))
+        folder = Path(hf_hub_download(name, "config.json")).parent
+        if patterns:
+            # The folder is named for the config's commit. A mirror may list another as `main`.
+            snapshot_download(name, revision=folder.name, allow_patterns=list(patterns))
+        return folder
     except errors.GatedRepoError as error:
         raise ModelError(
             f"{name} is gated: accept its terms on Hugging Face, and set HF_TOKEN"
         ) from error
     except errors.RepositoryNotFoundError as error:
         raise ModelError(f"{name} is neither a folder nor a model on Hugging Face") from error
+    except errors.RemoteEntryNotFoundError as error:
+        raise ModelError(f"{name} has no config.json. {HOW_TO_SERVE}") from error
     except Exception as error:  # The hub's client passes on errors of every library below it.
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise ModelError(

@@ -14,7 +14,7 @@ from tomworld.models.embedded.conversion.bart import bart_spec, entailment_label
 from tomworld.models.embedded.conversion.llama import llama_spec
 from tomworld.models.embedded.conversion.t5 import t5_spec
 from tomworld.models.embedded.conversion.weights import Config, Weights
-from tomworld.models.embedded.source import read_json
+from tomworld.models.embedded.source import HOW_TO_SERVE, read_json
 from tomworld.models.embedded.vocabulary import Vocabulary
 
 Converter = Callable[[Config, Weights, list[str]], Any]
@@ -28,11 +28,8 @@ def converter_for(config: Config, name: str) -> Converter:
         return bart_spec
     if kind not in ("t5", "llama"):
         raise ModelError(
-            f"{name} has the architecture {kind!r}, and tomworld converts only T5 and Llama. Serve "
-            "a GGUF build of it: 'llama-server -hf OWNER/NAME-GGUF' is then "
-            "openai/NAME@http://localhost:8080/v1, and 'ollama run hf.co/OWNER/NAME-GGUF' is "
-            "openai/hf.co/OWNER/NAME-GGUF@http://localhost:11434/v1. A folder made by "
-            "ct2-transformers-converter works too"
+            f"{name} has the architecture {kind!r}, and tomworld converts only T5 and Llama. "
+            + HOW_TO_SERVE
         )
     return t5_spec if kind == "t5" else llama_spec
 
